@@ -1,0 +1,15 @@
+import { createHash } from 'node:crypto';
+import { isRecord } from './json.js';
+
+function sortKeys(_key: string, value: unknown): unknown {
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/** A short hash of a JSON value, blind to the order of keys. Statuses store these, so it must never change. */
+export function hashOf(value: unknown): string {
+  return createHash('sha256')
+    .update(JSON.stringify(value ?? null, sortKeys))
+    .digest('hex')
+    .slice(0, 10);
+}

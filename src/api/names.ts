@@ -1,0 +1,22 @@
+export const GROUP = 'core.rukpak.io';
+export const API_VERSION = `${GROUP}/v1alpha2`;
+
+/** The field manager, the source of Events, and the name of the leader's Lease. */
+export const CONTROLLER_NAME = 'bundle-health';
+export const DEFAULT_NAMESPACE = 'bundle-health-system';
+
+export const PROVISIONER_CLASSES: readonly string[] = ['core-rukpak-io-plain', 'core.rukpak.io/plain'];
+
+export const OWNER_KIND_LABEL = `${GROUP}/owner-kind`;
+export const OWNER_NAME_LABEL = `${GROUP}/owner-name`;
+
+export const LIMITS = {
+  unpackedBytes: 64 * 1024 * 1024,
+  objects: 3000,
+  probes: 100,
+  expressionBytes: 4096,
+  expressionMilliseconds: 50,
+  findings: 20,
+  history: 10,
+  messageBytes: 2000,
+} as const;

@@ -1,0 +1,97 @@
+import { z } from 'zod';
+import { LIMITS } from '../names.js';
+import {
+  conditionsSchema,
+  countSet,
+  flag,
+  FREE_FORM,
+  identifier,
+  keyedBy,
+  labelSelectorFields,
+  text,
+  validations,
+} from './common.js';
+
+const PROBE_TYPES = ['condition', 'fieldEquals', 'fieldsEqual', 'cel'];
+
+function expression(description: string): z.ZodString {
+  return z.string().min(1).max(LIMITS.expressionBytes).describe(description);
+}
+
+function path(description: string): z.ZodString {
+  return z.string().min(1).max(1024).describe(description);
+}
+
+export const objectSelectorSchema = z.strictObject({
+  group: text('The API group; "" is the core group. Any group if absent.').optional(),
+  kind: identifier('The kind. Any kind if absent.').optional(),
+  namespace: identifier('The namespace. Any namespace if absent.').optional(),
+  name: identifier('The name. Any name if absent.').optional(),
+  ...labelSelectorFields,
+});
+
+export const probeSchema = z
+  .strictObject({
+    name: identifier('Names the probe in messages and findings.'),
+    selector: objectSelectorSchema.describe('Which objects to probe. All of them if absent.').optional(),
+    severity: z
+      .enum(['Critical', 'Warning'])
+      .describe('A failed Warning probe makes the object Impaired, never Broken. Default: Critical.')
+      .optional(),
+    replaceBuiltin: flag('Use this probe instead of the built-in rule, not beside it. Default: false.'),
+    condition: z
+      .strictObject({
+        type: identifier('The type of the condition.'),
+        status: z
+          .enum(['True', 'False', 'Unknown'])
+          .describe('The status that passes, in quotes. Default: "True".')
+          .optional(),
+      })
+      .describe('Passes when an entry of status.conditions has this status.')
+      .optional(),
+    fieldEquals: z
+      .strictObject({
+        path: path('The field, such as .status.phase.'),
+        value: z.unknown().describe('The value that passes.').meta(FREE_FORM),
+      })
+      .describe('Passes when a field has this value.')
+      .optional(),
+    fieldsEqual: z
+      .strictObject({
+        fieldA: path('One field, such as .spec.replicas.'),
+        fieldB: path('The other, such as .status.readyReplicas.'),
+      })
+      .describe('Passes when two fields have the same value.')
+      .optional(),
+    cel: z
+      .strictObject({
+        rule: expression('Passes when true. It sees self, now, and objects (all those of the bundle).'),
+        failed: expression('When true, the object is Broken at once.').optional(),
+        message: text('What to report when the probe does not pass.').max(1024).optional(),
+        messageExpression: expression('Computes the message; message is the fallback.').optional(),
+      })
+      .describe('Passes when a CEL expression is true.')
+      .optional(),
+  })
+  .meta(
+    validations([`${countSet(PROBE_TYPES)} == 1`, `a probe needs exactly one of ${PROBE_TYPES.join(', ')}`]),
+  );
+
+export const probesSchema = z.array(probeSchema).max(LIMITS.probes).meta(keyedBy('name'));
+
+export const probeSetSpecSchema = z
+  .strictObject({
+    bundleSelector: z
+      .strictObject(labelSelectorFields)
+      .describe('Selects BundleDeployments by their labels. All of them if absent.')
+      .optional(),
+    probes: probesSchema.describe('The probes to add to every selected bundle.'),
+  })
+  .describe('The probes, and the bundles that get them.');
+
+export const probeSetStatusSchema = z
+  .object({
+    observedGeneration: z.int().describe('The generation that this status describes.').optional(),
+    conditions: conditionsSchema.describe('Valid is False when a probe does not compile.').optional(),
+  })
+  .describe('Whether the probes compile.');

@@ -1,0 +1,127 @@
+import { z } from 'zod';
+import {
+  duration,
+  flag,
+  FREE_FORM,
+  identifier,
+  labelSelectorFields,
+  namespaceName,
+  objectRefFields,
+  text,
+  validations,
+} from './common.js';
+import { LIMITS } from '../names.js';
+import { objectSelectorSchema, probesSchema } from './probe.js';
+import { SOURCE_VALIDATIONS, sourceSchema } from './source.js';
+
+const source = sourceSchema.describe('Where the objects to install come from.').meta(SOURCE_VALIDATIONS);
+
+const provisionerClassName = text(
+  'core-rukpak-io-plain (the default) or core.rukpak.io/plain. Any other class is left to its own controller.',
+).optional();
+
+function withoutEffect(): z.ZodOptional<z.ZodRecord<z.ZodString, z.ZodUnknown>> {
+  return z
+    .record(z.string(), z.unknown())
+    .describe('Accepted for RukPak; has no effect.')
+    .meta(FREE_FORM)
+    .optional();
+}
+
+const template = z.strictObject({
+  metadata: withoutEffect(),
+  spec: z.strictObject({ provisionerClassName, source }).describe('The bundle to install.'),
+});
+
+const observe = z
+  .strictObject({
+    helmRelease: z
+      .strictObject({
+        name: identifier("The release's name."),
+        namespace: namespaceName("The release's namespace."),
+      })
+      .describe('The objects of a Helm release, through its upgrades and rollbacks.')
+      .optional(),
+    selector: z
+      .strictObject({
+        namespace: namespaceName('Where to look. Every namespace if absent.').optional(),
+        kinds: z
+          .array(
+            z.strictObject({
+              group: text('The API group. The core group if absent.').optional(),
+              kind: identifier('The kind.'),
+            }),
+          )
+          .max(64)
+          .describe('The kinds to look for. Default: the workload kinds and Services.')
+          .optional(),
+        ...labelSelectorFields,
+      })
+      .describe('Whatever matches, as objects come and go.')
+      .optional(),
+    objects: z
+      .array(z.strictObject(objectRefFields))
+      .max(LIMITS.objects)
+      .describe('Objects by name. One that was seen and is gone is Broken.')
+      .optional(),
+  })
+  .meta(
+    validations([
+      'has(self.helmRelease) || has(self.selector) || has(self.objects)',
+      'observe needs helmRelease, selector or objects',
+    ]),
+  );
+
+export const healthSpecSchema = z.strictObject({
+  brokenAfter: duration('How long a failure must last to count. Default: 0s.'),
+  recoverAfter: duration('How long a recovery must last to count. Default: 0s.'),
+  progressDeadline: duration(
+    'Progressing this long with no progress is Broken; 0s means never. Default: 10m.',
+  ),
+  ignore: z
+    .array(objectSelectorSchema)
+    .max(LIMITS.probes)
+    .describe('Objects that get no verdict.')
+    .optional(),
+  probes: probesSchema.describe('Checks beside the built-in rules.').optional(),
+});
+
+export const specSchema = z
+  .strictObject({
+    provisionerClassName,
+    installNamespace: namespaceName(
+      "The namespace for objects that name none. Default: the controller's own.",
+    ).optional(),
+    serviceAccount: z
+      .strictObject({
+        name: identifier("The ServiceAccount's name."),
+        namespace: namespaceName('Its namespace. Default: installNamespace.').optional(),
+      })
+      .describe('Install as this identity. It confines the content of the bundle, not its author.')
+      .optional(),
+    adopt: flag(
+      "Take over objects that already exist, unless they are another BundleDeployment's. Default: false.",
+    ),
+    recreateDeleted: flag('Put back a deleted object, except a volume claim or a Job. Default: true.'),
+    deletionPolicy: z
+      .enum(['KeepData', 'DeleteAll'])
+      .describe('KeepData (the default) never deletes Namespaces, CRDs, PersistentVolumes or their claims.')
+      .optional(),
+    source: source.optional(),
+    template: template.describe("RukPak's v1alpha1 way to give a source.").optional(),
+    observe: observe.describe('Objects that something else installed. They are never written to.').optional(),
+    health: healthSpecSchema.describe('How health is judged.').optional(),
+    config: withoutEffect(),
+    preflight: withoutEffect(),
+    watchNamespaces: z.array(z.string()).describe('Accepted for RukPak; has no effect.').optional(),
+  })
+  .describe('What to install or observe, and how to judge it.')
+  .meta(
+    validations(
+      ['!(has(self.source) && has(self.template))', 'give source or template, not both'],
+      [
+        'has(self.source) || has(self.template) || has(self.observe)',
+        'give source (or template), observe, or both',
+      ],
+    ),
+  );

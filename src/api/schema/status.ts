@@ -1,0 +1,137 @@
+import { z } from 'zod';
+import { VERDICTS } from '../verdict.js';
+import { conditionsSchema, flag, text } from './common.js';
+import { sourceSchema } from './source.js';
+
+function count(description: string): z.ZodOptional<z.ZodInt> {
+  return z.int().describe(description).optional();
+}
+
+const verdict = z.enum(VERDICTS);
+
+// Unlike the spec's references these are unconstrained: whatever a source names must be storable.
+const refFields = {
+  apiVersion: text("The object's API group and version."),
+  kind: text("The object's kind."),
+  namespace: text("The object's namespace, if its kind has one.").optional(),
+  name: text("The object's name."),
+};
+
+export const memorySchema = z.object({
+  verdict: verdict.describe('The last verdict. Healthy if absent.').optional(),
+  since: text('When that verdict was reached.').optional(),
+  uid: text("The start of the object's UID, once it has been seen.").optional(),
+  generation: count('The generation last seen.'),
+  passed: flag('It has passed at that generation.'),
+  gone: flag('It was there and no longer is.'),
+  expires: flag('It is a Job that its TTL will remove.'),
+  failingSince: text('When the failure that has not yet cleared began.').optional(),
+  passingSince: text('When the recovery that does not count yet began.').optional(),
+  waitingSince: text('When it last made progress, while it is Progressing.').optional(),
+  mostAvailable: count('The most replicas that were available during this wait.'),
+  fewestOutdated: count('The fewest replicas that were left to update during this wait.'),
+  had: count('How many replicas a workload had available, and is still meant to have.'),
+  template: text("A hash of a workload's pod template.").optional(),
+  rollout: flag('That template has not been rolled out in full yet.'),
+  belowSince: text('When a workload fell below its minimum availability.').optional(),
+});
+
+export const inventoryEntrySchema = z.object({
+  ...refFields,
+  observed: z
+    .enum(['helmRelease', 'selector', 'objects'])
+    .describe('The part of spec.observe that found the object. Absent if it comes from the source.')
+    .optional(),
+  stage: z
+    .enum(['Planned', 'Applied', 'Leaving'])
+    .describe(
+      'Set while an install or upgrade is bringing the object in or taking it out. It is not probed then.',
+    )
+    .optional(),
+  memory: memorySchema.describe('The history that tells an outage from a rollout.').optional(),
+});
+
+export const findingSchema = z.object({
+  object: z.object(refFields).describe('The object at fault. Absent if it is the bundle itself.').optional(),
+  verdict: verdict.describe('The verdict on it.'),
+  probe: text('The probe that did not pass. Absent for a built-in rule.').optional(),
+  message: text('What was seen.'),
+  cause: text('What lies beneath it, such as the state of its pods.').optional(),
+  since: text('When the verdict was reached.'),
+});
+
+const health = z.object({
+  state: verdict.describe('The worst verdict of the objects.'),
+  objects: text('How many objects pass, of how many.'),
+  counts: z.record(z.string(), z.int()).describe('How many objects have each verdict.').optional(),
+  findings: z.array(findingSchema).describe('What is not Healthy, worst first; at most 20.').optional(),
+  history: z
+    .array(
+      z.object({
+        state: verdict.describe('The verdict that was reached.'),
+        time: text('When.'),
+        cause: text('Why.'),
+      }),
+    )
+    .describe('The last 10 changes of verdict, oldest first.')
+    .optional(),
+  version: text('The bundle version that the progress deadlines run for.').optional(),
+  memory: memorySchema
+    .describe('The history of the bundle as a whole: its release, or having objects.')
+    .optional(),
+});
+
+const resolvedSource = sourceSchema.describe('The source, pinned to a digest or commit.').optional();
+
+function revision(description: string): z.ZodObject<{
+  request: z.ZodString;
+  source: z.ZodString;
+  content: z.ZodString;
+  resolvedSource: typeof resolvedSource;
+}> {
+  return z
+    .object({
+      request: text('A hash of the parts of the spec that decide what is installed.'),
+      source: text('A hash of the source as it was written.'),
+      content: text('A hash of the objects that the source held.'),
+      resolvedSource,
+    })
+    .describe(description);
+}
+
+export const installSchema = z.object({
+  active: revision('What was last applied in full.').optional(),
+  target: revision('What is being applied.').optional(),
+  failure: z
+    .object({
+      request: text('A hash of the parts of the spec that were being installed.'),
+      step: z.enum(['Unpack', 'Apply']).describe('The step that failed.'),
+      message: text('Why it failed.'),
+    })
+    .describe('The last attempt, if it failed.')
+    .optional(),
+  note: text('What the last upgrade left in the cluster instead of pruning it.').optional(),
+});
+
+export const statusSchema = z
+  .object({
+    observedGeneration: z
+      .int()
+      .describe('The generation that this status describes; -1 before the first.')
+      .meta({ default: -1 })
+      .optional(),
+    conditions: conditionsSchema
+      .describe('Installed, Healthy, HasValidBundle, Ready and Stalled.')
+      .optional(),
+    activeBundle: text(
+      'What is installed: NAME-HASH of the content, or a Helm chart and revision.',
+    ).optional(),
+    resolvedSource,
+    health: health.describe('The verdict, and why.').optional(),
+    inventory: z.array(inventoryEntrySchema).describe('The objects of the bundle.').optional(),
+    install: installSchema
+      .describe("The installer's record, from which it resumes after a restart.")
+      .optional(),
+  })
+  .describe('What is installed, and how it is doing.')
+  .meta({ default: { observedGeneration: -1 } });

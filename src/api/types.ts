@@ -1,0 +1,43 @@
+import type { z } from 'zod';
+import type { KubeObject } from './object.js';
+import type { conditionsSchema } from './schema/common.js';
+import type {
+  objectSelectorSchema,
+  probeSchema,
+  probeSetSpecSchema,
+  probeSetStatusSchema,
+} from './schema/probe.js';
+import type { sourceSchema } from './schema/source.js';
+import type { healthSpecSchema, specSchema } from './schema/spec.js';
+import type {
+  findingSchema,
+  installSchema,
+  inventoryEntrySchema,
+  memorySchema,
+  statusSchema,
+} from './schema/status.js';
+
+export type BundleSpec = z.infer<typeof specSchema>;
+export type Source = z.infer<typeof sourceSchema>;
+export type HealthSpec = z.infer<typeof healthSpecSchema>;
+export type ProbeSpec = z.infer<typeof probeSchema>;
+export type ObjectSelector = z.infer<typeof objectSelectorSchema>;
+
+export type BundleStatus = z.infer<typeof statusSchema>;
+export type Condition = z.infer<typeof conditionsSchema>[number];
+export type Health = NonNullable<BundleStatus['health']>;
+export type Finding = z.infer<typeof findingSchema>;
+export type InventoryEntry = z.infer<typeof inventoryEntrySchema>;
+export type Memory = z.infer<typeof memorySchema>;
+export type InstallRecord = z.infer<typeof installSchema>;
+export type Revision = NonNullable<InstallRecord['active']>;
+
+export interface BundleDeployment extends KubeObject {
+  spec: BundleSpec;
+  status?: BundleStatus;
+}
+
+export interface ProbeSet extends KubeObject {
+  spec: z.infer<typeof probeSetSpecSchema>;
+  status?: z.infer<typeof probeSetStatusSchema>;
+}
