@@ -1,0 +1,42 @@
+import { stringAt } from '../api/json.js';
+
+/** The API server answered, and the answer was a failure. */
+export class ApiError extends Error {
+  constructor(
+    readonly code: number,
+    message: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+
+  /** From a response body, which is a `Status` unless something in front of the server wrote it. */
+  static from(code: number, body: string, retryAfter?: string): ApiError {
+    let message = body.trim().slice(0, 200) || `HTTP ${code}`;
+    try {
+      message = stringAt(JSON.parse(body), 'message') ?? message;
+    } catch {
+      // Plain text is already the message.
+    }
+    return new ApiError(code, message, Number(retryAfter) > 0 ? Number(retryAfter) * 1000 : undefined);
+  }
+}
+
+/** The API server could not be reached, or the connection broke. */
+export class ConnectionError extends Error {}
+
+/** No answer came in time. A write may have been made all the same. */
+export class TimeoutError extends Error {}
+
+/** The API server has no such kind: its CRD is not installed, or its version is not served. */
+export class KindNotServedError extends Error {}
+
+export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
+  return error instanceof ApiError && codes.includes(error.code);
+}
+
+/** For `.catch()`: turns a 404 into undefined. */
+export function ignoreNotFound(error: unknown): undefined {
+  if (hasCode(error, 404)) return undefined;
+  throw error;
+}

@@ -1,0 +1,222 @@
+import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
+import https, { type RequestOptions } from 'node:https';
+import { urlToHttpOptions } from 'node:url';
+import { messageOf } from '../api/text.js';
+import { pause } from './backoff.js';
+import { ApiError, ConnectionError, hasCode, TimeoutError } from './errors.js';
+
+const DEFAULT_TIMEOUT_MS = 15_000;
+const CREDENTIALS_TTL_MS = 10_000;
+const MAX_RETRIES = 4;
+const MAX_RETRY_AFTER_MS = 10_000;
+
+/** Where the API server is, and how to prove who we are. */
+export interface Login {
+  server: string;
+  /** TLS settings and headers. Asked again every few seconds and after a 401, since credentials rotate. */
+  credentials(): Promise<RequestOptions>;
+}
+
+export interface Request {
+  method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  path: string;
+  query?: Record<string, string | number | boolean | undefined>;
+  /** Sent as plain JSON, so no field is lost on the way. */
+  body?: unknown;
+  headers?: OutgoingHttpHeaders;
+  /** For each attempt, from the first byte sent to the last received. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+export interface Exchange {
+  method: string;
+  /** Absent when no answer came. */
+  code?: number;
+  /** Until the response began. */
+  seconds: number;
+}
+
+export interface TransportHooks {
+  /** Called just before a write leaves the process. It throws to forbid the write. */
+  beforeWrite?(request: Request): void;
+  onExchange?(exchange: Exchange): void;
+}
+
+/** HTTP to the API server over kept-alive connections, with deadlines and `Retry-After`. */
+export class Transport {
+  private readonly address: RequestOptions;
+  private readonly prefix: string;
+  private readonly protocol: typeof http | typeof https;
+  private readonly agent: http.Agent;
+  private credentials?: { options: Promise<RequestOptions>; expires: number };
+
+  constructor(
+    private readonly login: Login,
+    private readonly hooks: TransportHooks = {},
+  ) {
+    const url = new URL(login.server);
+    const { protocol, hostname, port } = urlToHttpOptions(url);
+    this.address = { protocol, hostname, port };
+    this.prefix = url.pathname.replace(/\/$/, '');
+    this.protocol = protocol === 'http:' ? http : https;
+    this.agent = new this.protocol.Agent({ keepAlive: true, maxFreeSockets: 32, timeout: 60_000 });
+  }
+
+  get server(): string {
+    return this.login.server;
+  }
+
+  async json<T>(request: Request): Promise<T> {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        const chunks: Buffer[] = [];
+        await this.stream(request, (chunk) => chunks.push(chunk));
+        return parseBody(Buffer.concat(chunks)) as T;
+      } catch (error) {
+        const wait = retryDelay(error, attempt);
+        if (wait === undefined) throw error;
+        await pause(wait, request.signal);
+      }
+    }
+  }
+
+  /** One attempt, which hands over the body as it arrives. Resolves when the server ends it. */
+  async stream(request: Request, onData: (chunk: Buffer) => void, onOpen?: () => void): Promise<void> {
+    const options = await this.optionsFor(request);
+    request.signal?.throwIfAborted();
+    const started = performance.now();
+    let answered = false;
+    const report = (code?: number): void => {
+      answered = true;
+      this.hooks.onExchange?.({
+        method: request.method ?? 'GET',
+        code,
+        seconds: (performance.now() - started) / 1000,
+      });
+    };
+    try {
+      await this.exchange(request, options, (response, settle) => {
+        report(response.statusCode);
+        receive(response, onData, onOpen, settle);
+      });
+    } catch (error) {
+      if (!answered) report();
+      if (hasCode(error, 401)) this.credentials = undefined;
+      // Whatever silenced this connection has probably silenced the idle ones too.
+      if (error instanceof TimeoutError) this.dropIdleConnections();
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.agent.destroy();
+  }
+
+  private exchange(
+    request: Request,
+    options: RequestOptions,
+    onResponse: (response: IncomingMessage, settle: (error?: unknown) => void) => void,
+  ): Promise<void> {
+    const { method = 'GET', body, signal, timeoutMs = DEFAULT_TIMEOUT_MS } = request;
+    const payload = body === undefined ? undefined : JSON.stringify(body);
+    if (method !== 'GET') this.hooks.beforeWrite?.(request);
+    return new Promise((resolve, reject) => {
+      const outgoing = this.protocol.request(options);
+      const abort = (): void => settle(signal?.reason);
+      const timer = setTimeout(() => {
+        settle(new TimeoutError(`no answer from ${this.server} within ${timeoutMs / 1000}s`));
+      }, timeoutMs);
+      const settle = (error?: unknown): void => {
+        clearTimeout(timer);
+        signal?.removeEventListener('abort', abort);
+        if (error === undefined) return resolve();
+        reject(error);
+        if (!(error instanceof ApiError)) outgoing.destroy();
+      };
+      signal?.addEventListener('abort', abort);
+      outgoing.on('error', (error) =>
+        settle(new ConnectionError(`cannot reach ${this.server}: ${messageOf(error)}`)),
+      );
+      outgoing.on('response', (response) => onResponse(response, settle));
+      outgoing.end(payload);
+    });
+  }
+
+  private async optionsFor({ method, path, query = {}, headers, body }: Request): Promise<RequestOptions> {
+    if (!this.credentials || performance.now() > this.credentials.expires) {
+      this.credentials = {
+        options: this.login.credentials(),
+        expires: performance.now() + CREDENTIALS_TTL_MS,
+      };
+    }
+    const credentials = await this.credentials.options;
+    const search = new URLSearchParams();
+    for (const [name, value] of Object.entries(query)) {
+      if (value !== undefined && value !== '') search.set(name, String(value));
+    }
+    return {
+      agent: this.agent,
+      ...credentials,
+      ...this.address,
+      method,
+      path: `${this.prefix}${path}${search.size > 0 ? '?' : ''}${search.toString()}`,
+      headers: {
+        Accept: 'application/json',
+        'User-Agent': 'bundle-health',
+        ...(body !== undefined && { 'Content-Type': 'application/json' }),
+        ...(credentials.headers as OutgoingHttpHeaders),
+        ...headers,
+      },
+    };
+  }
+
+  private dropIdleConnections(): void {
+    for (const socket of Object.values(this.agent.freeSockets).flat()) socket?.destroy();
+  }
+}
+
+function receive(
+  response: IncomingMessage,
+  onData: (chunk: Buffer) => void,
+  onOpen: (() => void) | undefined,
+  settle: (error?: unknown) => void,
+): void {
+  const code = response.statusCode ?? 0;
+  response.on('error', () => settle(new ConnectionError('the connection to the API server was cut')));
+  if (code >= 300) {
+    const chunks: Buffer[] = [];
+    response.on('data', (chunk: Buffer) => chunks.push(chunk));
+    response.on('end', () => {
+      settle(ApiError.from(code, Buffer.concat(chunks).toString(), response.headers['retry-after']));
+    });
+    return;
+  }
+  onOpen?.();
+  response.on('data', (chunk: Buffer) => {
+    try {
+      onData(chunk);
+    } catch (error) {
+      settle(error);
+      response.destroy();
+    }
+  });
+  response.on('end', () => settle());
+}
+
+/** The parser's own error would quote the body, which may be a Secret. */
+export function parseBody(body: Buffer): unknown {
+  try {
+    return JSON.parse(body.toString());
+  } catch {
+    throw new ConnectionError('the API server sent something that is not JSON');
+  }
+}
+
+/** Retries only what the server certainly did not carry out. */
+function retryDelay(error: unknown, attempt: number): number | undefined {
+  if (!(error instanceof ApiError) || attempt >= MAX_RETRIES) return undefined;
+  if (error.code === 401) return attempt === 0 ? 0 : undefined;
+  if (error.code === 429) return Math.min(error.retryAfterMs ?? 1000, MAX_RETRY_AFTER_MS);
+  return undefined;
+}
