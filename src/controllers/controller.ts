@@ -1,0 +1,57 @@
+import type { Logger } from 'pino';
+import type { BundleDeployment } from '../api/types.js';
+import type { Verdict } from '../api/verdict.js';
+import type { Transport } from '../kube/transport.js';
+
+/** A health check: the reason that it fails, or undefined. It reads local state and does no I/O. */
+export type Check = () => string | undefined;
+
+/** A long-running part of the process. The manager names it, runs it, and mounts its checks under that name. */
+export interface Controller {
+  /** Works until the signal aborts, then finishes what it has begun and resolves. */
+  run(signal: AbortSignal): Promise<void>;
+  /** Fails only for what a restart would cure. Default: a ping. */
+  liveness?: Check;
+  /** Default: a ping. */
+  readiness?: Check;
+}
+
+/** Controllers run on every replica, to keep caches warm, but only the leader writes. */
+export interface Leadership {
+  /** Turns false the moment that the lease lapses, with no need for a timer to fire first. */
+  isLeader(): boolean;
+  onChange(listener: (leading: boolean) => void): void;
+}
+
+/** What the controllers report as it happens. */
+export interface Instruments {
+  reconciled(controller: string, result: 'success' | 'error', seconds: number): void;
+  /** How long a key waited for a worker. */
+  dequeued(controller: string, seconds: number): void;
+  watchFailed(kind: string): void;
+  /** Reported by the leader alone, once the new verdict is stored. */
+  transitioned(bundle: string, to: Verdict): void;
+  bundleRemoved(bundle: string): void;
+}
+
+/** What the controllers can be asked at any time. */
+export interface Gauges {
+  /** The BundleDeployments of our provisioner class. */
+  bundles(): Iterable<BundleDeployment>;
+  /** By controller: keys waiting for a worker, and keys waiting for a timer. */
+  queues(): Record<string, { depth: number; timers: number }>;
+  /** Each kind that is being watched, with how many objects of it are held. */
+  watches(): { kind: string; objects: number }[];
+}
+
+export interface ControllerOptions {
+  transport: Transport;
+  leadership: Leadership;
+  instruments: Instruments;
+  log: Logger;
+  /** The controller's own namespace. */
+  namespace: string;
+  observeOnly: boolean;
+  /** Registry host to the URL that stands in for it. */
+  mirrors: ReadonlyMap<string, string>;
+}

@@ -1,0 +1,86 @@
+import type { LabelSelector } from '../api/labels.js';
+import type { KubeObject } from '../api/object.js';
+import type { UnknownReason } from '../api/verdict.js';
+
+/**
+ * What one rule or probe makes of an object as it stands. Verdicts also need history, which `health/` adds.
+ *
+ * - `Pass`: working as its owner intends.
+ * - `Impaired`: working, but worth a look.
+ * - `Awaiting`: lacks something that a working cluster may never fill in; ages into Impaired.
+ * - `NotReady`: does not pass. Broken if it passed at this generation, otherwise Progressing.
+ * - `Working`: does not pass, but says itself that work is under way.
+ * - `Stale`: the status is older than the generation, so it neither passes nor fails.
+ * - `Unknown`: cannot tell.
+ * - `Failed`: a definite failure.
+ */
+export type Outcome =
+  'Pass' | 'Impaired' | 'Awaiting' | 'NotReady' | 'Working' | 'Stale' | 'Unknown' | 'Failed';
+
+export interface Result {
+  outcome: Outcome;
+  /** What was seen, without the object's name or a running clock. Empty for a plain pass. */
+  message: string;
+  /** What lies beneath, such as the state of the pods. */
+  cause?: string;
+  /** The user's probe that gave this result. Absent for a built-in rule. */
+  probe?: string;
+  /** Set with `Unknown`. */
+  reason?: UnknownReason;
+  /** An expression was stopped by its limit on time or memory. */
+  overBudget?: boolean;
+  /** The object's own latest sign of change, in epoch milliseconds. With no history, deadlines run from it. */
+  changedAt?: number;
+  /** Counts whose new highs are progress, for whatever has replicas or completions. */
+  replicas?: Replicas;
+  /** Set with `replicas` by the rules for kinds that run pods, whatever the outcome. */
+  workload?: Workload;
+}
+
+export interface Replicas {
+  desired: number;
+  updated: number;
+  available: number;
+}
+
+/** What `health/` needs to tell a workload's outage from its rollout. */
+export interface Workload {
+  /** A hash of the pod template. */
+  template: string;
+  /** The fewest available replicas that its strategy counts as available. */
+  minAvailable: number;
+  /** Pods of an older template remain that are due for replacement, now or when it is resumed. */
+  outdated: boolean;
+  /** Its strategy lets a rollout take every pod down. False while it is paused. */
+  mayStop: boolean;
+  /** The object itself records that its latest rollout finished. */
+  rolledOut: boolean;
+  /** Set when pods of the current template crash-loop or cannot pull their image. */
+  podsFailing: boolean;
+}
+
+/** Objects of one kind. With no version, the one that the API server prefers. */
+export interface Query {
+  group: string;
+  version?: string;
+  kind: string;
+  namespace?: string;
+  name?: string;
+  selector?: LabelSelector;
+}
+
+/** Everything beyond the object that a rule may read. The controller re-evaluates when any of it changes. */
+export interface Context {
+  /** Epoch milliseconds. Reading it puts the object on a timer, so read it only when it is needed. */
+  now(): number;
+  /** All objects of the bundle. */
+  objects(): readonly KubeObject[];
+  /** Related objects, or undefined while they cannot be read. Each query costs a watch while it is being asked. */
+  find(query: Query): readonly KubeObject[] | undefined;
+  /** Whether an object that `find` does not return is known not to exist. False when judging files. */
+  readonly complete: boolean;
+}
+
+export type Rule = (object: KubeObject, context: Context) => Result;
+
+export const PASS: Result = { outcome: 'Pass', message: '' };
