@@ -23,6 +23,8 @@ export const memorySchema = z.object({
   uid: text("The start of the object's UID, once it has been seen.").optional(),
   generation: count('The generation last seen.'),
   passed: flag('It has passed at that generation.'),
+  bare: flag('It had no status yet.'),
+  ignored: flag('It matches spec.health.ignore.'),
   gone: flag('It was there and no longer is.'),
   expires: flag('It is a Job that its TTL will remove.'),
   failingSince: text('When the failure that has not yet cleared began.').optional(),
@@ -33,6 +35,7 @@ export const memorySchema = z.object({
   had: count('How many replicas a workload had available, and is still meant to have.'),
   template: text("A hash of a workload's pod template.").optional(),
   rollout: flag('That template has not been rolled out in full yet.'),
+  released: flag('The Helm release has been seen.'),
   belowSince: text('When a workload fell below its minimum availability.').optional(),
 });
 
@@ -83,25 +86,17 @@ const health = z.object({
 
 const resolvedSource = sourceSchema.describe('The source, pinned to a digest or commit.').optional();
 
-function revision(description: string): z.ZodObject<{
-  request: z.ZodString;
-  source: z.ZodString;
-  content: z.ZodString;
-  resolvedSource: typeof resolvedSource;
-}> {
-  return z
-    .object({
-      request: text('A hash of the parts of the spec that decide what is installed.'),
-      source: text('A hash of the source as it was written.'),
-      content: text('A hash of the objects that the source held.'),
-      resolvedSource,
-    })
-    .describe(description);
-}
+const revision = z.object({
+  request: text('A hash of the parts of the spec that decide what is installed.'),
+  source: text('A hash of the source as it was written.'),
+  content: text('A hash of the objects that the source held.'),
+  namespace: text('The namespace given to objects that name none.'),
+  resolvedSource,
+});
 
 export const installSchema = z.object({
-  active: revision('What was last applied in full.').optional(),
-  target: revision('What is being applied.').optional(),
+  active: revision.describe('What was last applied in full.').optional(),
+  target: revision.describe('What is being applied.').optional(),
   failure: z
     .object({
       request: text('A hash of the parts of the spec that were being installed.'),

@@ -1,0 +1,69 @@
+import { LIMITS } from '../api/names.js';
+import { describeRef, keyOf, type ObjectRef } from '../api/object.js';
+import { compareText, printable, truncate } from '../api/text.js';
+import type { Finding } from '../api/types.js';
+import { compareVerdicts, type Verdict } from '../api/verdict.js';
+import type { Result } from '../probes/result.js';
+
+/** How many findings a message spells out. */
+const NAMED = 3;
+const PART_BYTES = 700;
+
+function clean(text: string): string {
+  return truncate(printable(text), PART_BYTES);
+}
+
+export function findingOf(
+  ref: ObjectRef | undefined,
+  verdict: Verdict,
+  result: Result,
+  since: string,
+): Finding {
+  const { probe, message, cause } = result;
+  const finding: Finding = { verdict, message: clean(message), since };
+  if (ref) {
+    const { apiVersion, kind, namespace, name } = ref;
+    finding.object = namespace ? { apiVersion, kind, namespace, name } : { apiVersion, kind, name };
+  }
+  if (probe) finding.probe = probe;
+  if (cause) finding.cause = clean(cause);
+  return finding;
+}
+
+/** What a finding is about: its object, or else the bundle or one of its probes. */
+export function subjectOf({ object, probe }: Pick<Finding, 'object' | 'probe'>): string {
+  return object ? keyOf(object) : ` ${probe ?? ''}`;
+}
+
+export function sortFindings(findings: readonly Finding[]): Finding[] {
+  return findings.toSorted(
+    (a, b) =>
+      compareVerdicts(a.verdict, b.verdict) ||
+      compareText(subjectOf(a), subjectOf(b)) ||
+      compareText(a.message, b.message),
+  );
+}
+
+/** `Deployment shop/web: probe "available": what was seen: the cause beneath it`. */
+export function describeFinding({
+  object,
+  probe,
+  message,
+  cause,
+}: Omit<Finding, 'verdict' | 'since'>): string {
+  const parts = [object && describeRef(object), probe && `probe "${probe}"`, message, cause];
+  return printable(parts.filter(Boolean).join(': '));
+}
+
+/** Spells out the first few that fit, and counts the rest. */
+export function summarise(findings: readonly Finding[]): string {
+  const room = LIMITS.messageBytes - 200;
+  const named: string[] = [];
+  for (const finding of findings.slice(0, NAMED)) {
+    const text = truncate(describeFinding(finding), room);
+    if (Buffer.byteLength([...named, text].join('; ')) > room) break;
+    named.push(text);
+  }
+  const rest = findings.length - named.length;
+  return [...named, ...(rest > 0 ? [`and ${rest} more`] : [])].join('; ');
+}

@@ -1,0 +1,26 @@
+import type { InventoryEntry } from '../api/types.js';
+import type { Result } from '../probes/result.js';
+import type { Sighting } from './sighting.js';
+
+export interface Member {
+  entry: InventoryEntry;
+  /** Absent for an object that an install is still bringing in or taking out. */
+  sighting?: Sighting;
+  /** It matches `spec.health.ignore`. */
+  ignored?: boolean;
+}
+
+export type Release =
+  | { found: false; name: string }
+  | { found: true; /** Chart, version and revision. */ version: string; result: Result };
+
+/** Everything that was seen of one bundle at one moment. */
+export interface Observation {
+  members: readonly Member[];
+  /** Present when a Helm release is observed and its record could be read. */
+  release?: Release;
+  /** Why the list of members may be incomplete. */
+  lookupFailures: readonly string[];
+  /** What is wrong with the probes themselves: invalid (Unknown), or selecting nothing (Impaired). */
+  probeProblems: readonly Result[];
+}

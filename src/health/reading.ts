@@ -1,0 +1,43 @@
+import type { Memory } from '../api/types.js';
+import type { Verdict } from '../api/verdict.js';
+import type { Result } from '../probes/result.js';
+import type { Moment, Policy } from './time.js';
+
+/** A result in the light of history, before `brokenAfter`, `recoverAfter` and an earlier failure are weighed. */
+export interface Reading {
+  verdict: Verdict;
+  /** It is good enough to end a failure. Not every Impaired reading is. */
+  passes: boolean;
+  result: Result;
+}
+
+/** The circumstances in which one object is judged. */
+export interface Circumstances {
+  policy: Policy;
+  moment: Moment;
+  /** We did not install the object, so at first sight only its own timestamps tell how long things have stood. */
+  observed: boolean;
+  /** The bundle has just moved to a new version. */
+  newVersion?: boolean;
+}
+
+/** One judgement in the making. Each step reads `before` and writes `memory`. */
+export interface Step extends Circumstances {
+  before: Readonly<Memory>;
+  memory: Memory;
+}
+
+export function reading(verdict: Verdict, result: Result, note?: string): Reading {
+  return {
+    verdict,
+    passes: result.outcome === 'Pass' || result.outcome === 'Impaired',
+    result: note ? { ...result, message: `${result.message}, ${note}` } : result,
+  };
+}
+
+/** When a state that is being seen for the first time began. */
+export function onset({ before, observed, moment }: Step, result: Result): number {
+  // The timestamps in a stale status predate the edit that is being waited for.
+  const noHistory = observed && before.uid === undefined && result.outcome !== 'Stale';
+  return noHistory && result.changedAt !== undefined ? Math.min(result.changedAt, moment.now) : moment.now;
+}

@@ -1,0 +1,59 @@
+import { field, numberAt, recordsAt, stringAt } from '../api/json.js';
+import { groupKindOf, type KubeObject } from '../api/object.js';
+import type { Result } from '../probes/result.js';
+
+export interface Present {
+  state: 'present';
+  uid: string;
+  generation: number;
+  /** It could have a status, and has none. */
+  bare?: boolean;
+  /** It is a Job that its TTL will remove. */
+  expires?: boolean;
+  results: readonly Result[];
+}
+
+export interface Absent {
+  state: 'absent';
+  /** It was seen to go, and not by its TTL. */
+  deleted?: boolean;
+}
+
+/** What could be seen of one object at one moment. */
+export type Sighting = Present | Absent | { state: 'unreadable'; message: string };
+
+export function expires(object: KubeObject): boolean {
+  return (
+    groupKindOf(object) === 'Job.batch' && field(object, 'spec', 'ttlSecondsAfterFinished') !== undefined
+  );
+}
+
+/** Whether its removal is, or would be, routine clean-up. */
+export function isExpiring(object: KubeObject): boolean {
+  return (
+    expires(object) &&
+    recordsAt(object, 'status', 'conditions').some(
+      ({ type, status }) => status === 'True' && (type === 'Complete' || type === 'Failed'),
+    )
+  );
+}
+
+/** Services have no generation, yet becoming a LoadBalancer is a new spec that takes time to meet. */
+function generationOf(object: KubeObject): number {
+  return (
+    numberAt(object.metadata, 'generation') ?? Number(stringAt(object, 'spec', 'type') === 'LoadBalancer')
+  );
+}
+
+export function sightingOf(object: KubeObject, results: readonly Result[]): Present {
+  const { uid = '-', generation, deletionTimestamp } = object.metadata;
+  const terminating = deletionTimestamp && !isExpiring(object);
+  return {
+    state: 'present',
+    uid: uid.slice(0, 8),
+    generation: generationOf(object),
+    bare: generation !== undefined && Object.keys(object.status ?? {}).length === 0,
+    expires: expires(object) && !terminating,
+    results: terminating ? [{ outcome: 'Failed', message: 'is terminating' }] : results,
+  };
+}

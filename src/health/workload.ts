@@ -1,0 +1,67 @@
+import { formatDuration } from '../api/duration.js';
+import type { Replicas, Result, Workload } from '../probes/result.js';
+import { onset, reading, type Reading, type Step } from './reading.js';
+import { timestamp } from './time.js';
+
+/** One eviction of two replicas is enough for `Available=False`, and routine maintenance must not page. */
+const MINIMUM_AVAILABILITY_GRACE_MS = 60_000;
+
+/**
+ * Tells a workload's outage from its rollout. A drained Deployment and one that was just scaled up look alike;
+ * they differ in how many replicas they `had`.
+ */
+export function readWorkload(step: Step, result: Result, replicas: Replicas, workload: Workload): Reading {
+  const { memory } = step;
+  trackRollout(step, result, workload);
+  const had = trackAvailability(step, result, replicas, workload);
+  if (result.outcome === 'Stale') return reading('Progressing', result);
+
+  const { desired, available } = replicas;
+  const belowMinimum = available < Math.min(had, workload.minAvailable);
+  const belowSince = belowMinimum ? (memory.belowSince ?? timestamp(onset(step, result))) : undefined;
+  memory.belowSince = belowSince;
+
+  if (result.outcome === 'Pass') return reading('Healthy', result);
+  if (result.outcome === 'Failed') return reading('Broken', result);
+  if (available === 0 && had > 0) return reading('Broken', result);
+  if (workload.podsFailing && (memory.rollout || available === 0)) return reading('Broken', result);
+  if (belowSince && step.moment.hasLasted(belowSince, MINIMUM_AVAILABILITY_GRACE_MS)) {
+    return reading(
+      'Broken',
+      result,
+      `below its minimum for ${formatDuration(MINIMUM_AVAILABILITY_GRACE_MS)}`,
+    );
+  }
+  if (available >= had || (memory.rollout && !memory.passed)) return reading('Progressing', result);
+  return { ...reading('Impaired', result), passes: !belowMinimum && had === desired };
+}
+
+function trackRollout({ before, memory }: Step, { outcome }: Result, workload: Workload): void {
+  memory.template = workload.template;
+  // A paused workload passes with its rollout still ahead of it.
+  if (outcome === 'Pass') memory.rollout = workload.outdated;
+  else if (before.template === undefined) memory.rollout = outcome === 'Stale' || !workload.rolledOut;
+  else if (before.template !== workload.template) memory.rollout = true;
+}
+
+/** Updates and returns how many available replicas the workload can be held to. */
+function trackAvailability(
+  { before, memory }: Step,
+  { outcome }: Result,
+  { desired, available }: Replicas,
+  { mayStop, outdated, rolledOut }: Workload,
+): number {
+  const current = outcome !== 'Stale';
+  const edits = (memory.generation ?? 0) - (before.generation ?? memory.generation ?? 0);
+  let had = before.had ?? 0;
+  // At generation 1 it was never scaled, so a finished rollout means that it once had every replica.
+  if (current && memory.generation === 1 && rolledOut) had = desired;
+  // An edit that was not seen may have scaled it to zero.
+  if (edits > 1 && before.template === memory.template && available === 0) had = 0;
+  if (current) had = Math.max(had, available);
+  // Its strategy takes the old pods down before the new ones are up.
+  if (mayStop && outcome !== 'Pass' && (outdated || (memory.rollout && edits > 0))) had = 0;
+  had = Math.min(had, desired);
+  memory.had = had || undefined;
+  return had;
+}
