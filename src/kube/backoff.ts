@@ -9,3 +9,18 @@ export function backoff(failures: number, firstMs: number, capMs: number): numbe
 export async function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
   await setTimeout(milliseconds, undefined, { signal }).catch(() => undefined);
 }
+
+/** Tries an idempotent action again, after short waits, while it fails in a way that is worth it. */
+export async function retry<T>(
+  action: () => Promise<T>,
+  { attempts, when, signal }: { attempts: number; when: (error: unknown) => boolean; signal?: AbortSignal },
+): Promise<T> {
+  for (let failures = 1; ; failures++) {
+    try {
+      return await action();
+    } catch (error) {
+      if (failures >= attempts || signal?.aborted || !when(error)) throw error;
+      await pause(backoff(failures, 50, 1000), signal);
+    }
+  }
+}

@@ -1,4 +1,4 @@
-import { stringAt } from '../api/json.js';
+import { recordsAt, stringAt } from '../api/json.js';
 
 /** The API server answered, and the answer was a failure. */
 export class ApiError extends Error {
@@ -6,19 +6,26 @@ export class ApiError extends Error {
     readonly code: number,
     message: string,
     readonly retryAfterMs?: number,
+    /** The fields that the server found fault with. */
+    readonly fields: string[] = [],
   ) {
     super(message);
   }
 
   /** From a response body, which is a `Status` unless something in front of the server wrote it. */
   static from(code: number, body: string, retryAfter?: string): ApiError {
-    let message = body.trim().slice(0, 200) || `HTTP ${code}`;
+    let status: unknown;
     try {
-      message = stringAt(JSON.parse(body), 'message') ?? message;
+      status = JSON.parse(body);
     } catch {
-      // Plain text is already the message.
+      status = { message: body.trim().slice(0, 200) };
     }
-    return new ApiError(code, message, Number(retryAfter) > 0 ? Number(retryAfter) * 1000 : undefined);
+    return new ApiError(
+      code,
+      stringAt(status, 'message') || `HTTP ${code}`,
+      Number(retryAfter) > 0 ? Number(retryAfter) * 1000 : undefined,
+      recordsAt(status, 'details', 'causes').flatMap((cause) => stringAt(cause, 'field') ?? []),
+    );
   }
 }
 
@@ -39,4 +46,13 @@ export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
 export function ignoreNotFound(error: unknown): undefined {
   if (hasCode(error, 404)) return undefined;
   throw error;
+}
+
+/** Whether the same request may well succeed in a moment. */
+export function isTransient(error: unknown): boolean {
+  return (
+    error instanceof ConnectionError ||
+    error instanceof TimeoutError ||
+    hasCode(error, 429, 500, 502, 503, 504)
+  );
 }

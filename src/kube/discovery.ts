@@ -1,0 +1,73 @@
+import { LRUCache } from 'lru-cache';
+import { ignoreNotFound, KindNotServedError } from './errors.js';
+import { apiRoot, type Resource } from './resource.js';
+import type { Transport } from './transport.js';
+
+interface Document {
+  resources?: { name: string; kind: string; namespaced: boolean }[];
+  /** Of a group, most preferred first. */
+  versions?: { version: string }[];
+}
+
+export interface KindName {
+  group: string;
+  version?: string;
+  kind: string;
+}
+
+/** Finds the resource behind a kind. Only hits are trusted from the cache, so a new CRD is seen at once. */
+export class Discovery {
+  private readonly documents: LRUCache<string, Document>;
+
+  constructor(transport: Transport) {
+    this.documents = new LRUCache<string, Document>({
+      max: 1000,
+      ttl: 60_000,
+      fetchMethod: async (path): Promise<Document> =>
+        (await transport.json<Document>({ path }).catch(ignoreNotFound)) ?? {},
+    });
+  }
+
+  /** The kind in exactly this version, or with none given, in the most preferred version that has it. */
+  async resolve(name: KindName): Promise<Resource> {
+    const resource = (await this.search(name, false)) ?? (await this.search(name, true));
+    if (resource) return resource;
+    const where = [name.group, name.version].filter(Boolean).join('/') || 'the core group';
+    throw new KindNotServedError(
+      `the cluster serves no kind ${name.kind} in ${where}; is its CRD installed?`,
+    );
+  }
+
+  /** Falls back on another version, since an object outlives the version that it was written in. */
+  async resolveAnyVersion(name: KindName): Promise<Resource> {
+    return this.resolve(name).catch((error: unknown) => {
+      if (!(error instanceof KindNotServedError) || !name.version) throw error;
+      return this.resolve({ ...name, version: undefined });
+    });
+  }
+
+  /** For when a resource that was found has turned out to be gone. */
+  forget(resource: Resource): void {
+    const root = apiRoot(resource.apiVersion);
+    if (this.documents.has(root)) this.documents.set(root, {});
+  }
+
+  private async search(
+    { group, version, kind }: KindName,
+    forceRefresh: boolean,
+  ): Promise<Resource | undefined> {
+    for (const candidate of version ? [version] : await this.versionsOf(group, forceRefresh)) {
+      const apiVersion = group ? `${group}/${candidate}` : candidate;
+      const document = await this.documents.fetch(apiRoot(apiVersion), { forceRefresh });
+      const found = document?.resources?.find((each) => each.kind === kind && !each.name.includes('/'));
+      if (found) return { apiVersion, kind, plural: found.name, namespaced: found.namespaced };
+    }
+    return undefined;
+  }
+
+  private async versionsOf(group: string, forceRefresh: boolean): Promise<string[]> {
+    if (!group) return ['v1'];
+    const document = await this.documents.fetch(`/apis/${encodeURIComponent(group)}`, { forceRefresh });
+    return document?.versions?.map(({ version }) => version) ?? [];
+  }
+}

@@ -1,0 +1,49 @@
+import { messageOf } from '../api/text.js';
+import { follow, type Follower } from './list-watch.js';
+import type { Transport } from './transport.js';
+
+/** A working loop opens a watch or reports a failure far more often than this, whatever the server does. */
+const SILENCE_MS = 5 * 60_000;
+
+/** A running list-watch that can say whether it is still alive. */
+export class WatchLoop {
+  private readonly abort = new AbortController();
+  private lastSign = performance.now();
+  private death?: string;
+
+  constructor(
+    private readonly name: string,
+    transport: Transport,
+    follower: Follower,
+  ) {
+    const watched: Follower = {
+      ...follower,
+      onOpen: () => {
+        this.lastSign = performance.now();
+        follower.onOpen?.();
+      },
+      onError: (error) => {
+        this.lastSign = performance.now();
+        follower.onError(error);
+      },
+    };
+    follow(transport, watched, this.signal).catch((error: unknown) => (this.death = messageOf(error)));
+  }
+
+  get signal(): AbortSignal {
+    return this.abort.signal;
+  }
+
+  /** Why only a restart would bring it back. An unreachable server is not such a reason. */
+  problem(): string | undefined {
+    if (this.signal.aborted) return undefined;
+    if (this.death !== undefined) return `the watch of ${this.name} has died: ${this.death}`;
+    return performance.now() - this.lastSign > SILENCE_MS
+      ? `the watch of ${this.name} has stopped retrying`
+      : undefined;
+  }
+
+  stop(): void {
+    this.abort.abort();
+  }
+}
