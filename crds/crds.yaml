@@ -1146,6 +1146,12 @@ spec:
                         passed:
                           type: boolean
                           description: It has passed at that generation.
+                        bare:
+                          type: boolean
+                          description: It had no status yet.
+                        ignored:
+                          type: boolean
+                          description: It matches spec.health.ignore.
                         gone:
                           type: boolean
                           description: It was there and no longer is.
@@ -1179,6 +1185,9 @@ spec:
                         rollout:
                           type: boolean
                           description: That template has not been rolled out in full yet.
+                        released:
+                          type: boolean
+                          description: The Helm release has been seen.
                         belowSince:
                           type: string
                           description: When a workload fell below its minimum availability.
@@ -1243,6 +1252,12 @@ spec:
                           passed:
                             type: boolean
                             description: It has passed at that generation.
+                          bare:
+                            type: boolean
+                            description: It had no status yet.
+                          ignored:
+                            type: boolean
+                            description: It matches spec.health.ignore.
                           gone:
                             type: boolean
                             description: It was there and no longer is.
@@ -1276,6 +1291,9 @@ spec:
                           rollout:
                             type: boolean
                             description: That template has not been rolled out in full yet.
+                          released:
+                            type: boolean
+                            description: The Helm release has been seen.
                           belowSince:
                             type: string
                             description: When a workload fell below its minimum availability.
@@ -1300,6 +1318,9 @@ spec:
                         content:
                           type: string
                           description: A hash of the objects that the source held.
+                        namespace:
+                          type: string
+                          description: The namespace given to objects that name none.
                         resolvedSource:
                           type: object
                           properties:
@@ -1456,6 +1477,7 @@ spec:
                         - request
                         - source
                         - content
+                        - namespace
                       description: What was last applied in full.
                     target:
                       type: object
@@ -1469,6 +1491,9 @@ spec:
                         content:
                           type: string
                           description: A hash of the objects that the source held.
+                        namespace:
+                          type: string
+                          description: The namespace given to objects that name none.
                         resolvedSource:
                           type: object
                           properties:
@@ -1625,6 +1650,7 @@ spec:
                         - request
                         - source
                         - content
+                        - namespace
                       description: What is being applied.
                     failure:
                       type: object
@@ -2785,6 +2811,12 @@ spec:
                         passed:
                           type: boolean
                           description: It has passed at that generation.
+                        bare:
+                          type: boolean
+                          description: It had no status yet.
+                        ignored:
+                          type: boolean
+                          description: It matches spec.health.ignore.
                         gone:
                           type: boolean
                           description: It was there and no longer is.
@@ -2818,6 +2850,9 @@ spec:
                         rollout:
                           type: boolean
                           description: That template has not been rolled out in full yet.
+                        released:
+                          type: boolean
+                          description: The Helm release has been seen.
                         belowSince:
                           type: string
                           description: When a workload fell below its minimum availability.
@@ -2882,6 +2917,12 @@ spec:
                           passed:
                             type: boolean
                             description: It has passed at that generation.
+                          bare:
+                            type: boolean
+                            description: It had no status yet.
+                          ignored:
+                            type: boolean
+                            description: It matches spec.health.ignore.
                           gone:
                             type: boolean
                             description: It was there and no longer is.
@@ -2915,6 +2956,9 @@ spec:
                           rollout:
                             type: boolean
                             description: That template has not been rolled out in full yet.
+                          released:
+                            type: boolean
+                            description: The Helm release has been seen.
                           belowSince:
                             type: string
                             description: When a workload fell below its minimum availability.
@@ -2939,6 +2983,9 @@ spec:
                         content:
                           type: string
                           description: A hash of the objects that the source held.
+                        namespace:
+                          type: string
+                          description: The namespace given to objects that name none.
                         resolvedSource:
                           type: object
                           properties:
@@ -3095,6 +3142,7 @@ spec:
                         - request
                         - source
                         - content
+                        - namespace
                       description: What was last applied in full.
                     target:
                       type: object
@@ -3108,6 +3156,9 @@ spec:
                         content:
                           type: string
                           description: A hash of the objects that the source held.
+                        namespace:
+                          type: string
+                          description: The namespace given to objects that name none.
                         resolvedSource:
                           type: object
                           properties:
@@ -3264,6 +3315,7 @@ spec:
                         - request
                         - source
                         - content
+                        - namespace
                       description: What is being applied.
                     failure:
                       type: object

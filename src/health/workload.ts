@@ -54,13 +54,13 @@ function trackAvailability(
   const current = outcome !== 'Stale';
   const edits = (memory.generation ?? 0) - (before.generation ?? memory.generation ?? 0);
   let had = before.had ?? 0;
-  // At generation 1 it was never scaled, so a finished rollout means that it once had every replica.
-  if (current && memory.generation === 1 && rolledOut) had = desired;
   // An edit that was not seen may have scaled it to zero.
   if (edits > 1 && before.template === memory.template && available === 0) had = 0;
   if (current) had = Math.max(had, available);
   // Its strategy takes the old pods down before the new ones are up.
   if (mayStop && outcome !== 'Pass' && (outdated || (memory.rollout && edits > 0))) had = 0;
+  // At generation 1 it was never scaled, so a finished rollout means that it once had every replica.
+  if (current && memory.generation === 1 && rolledOut) had = desired;
   had = Math.min(had, desired);
   memory.had = had || undefined;
   return had;

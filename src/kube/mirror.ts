@@ -11,7 +11,7 @@ export interface MirrorOptions<T> {
   resource: Resource;
   /** Turns an object into what is kept of it; undefined leaves it out. */
   keep(object: KubeObject, before: T | undefined): T | undefined;
-  onError(error: unknown): void;
+  onError(kind: string, error: unknown): void;
 }
 
 /** Every object of one cluster-scoped kind, by name. It never goes back in time. */
@@ -39,7 +39,7 @@ export class Mirror<T extends KubeObject> {
       onOpen: () => (this.connectedSince = Math.min(this.connectedSince, performance.now())),
       onError: (error) => {
         this.connectedSince = Infinity;
-        this.options.onError(error);
+        this.options.onError(resource.kind, error);
       },
     });
     return this.loop;
