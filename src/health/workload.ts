@@ -56,9 +56,11 @@ function trackAvailability(
   let had = before.had ?? 0;
   // An edit that was not seen may have scaled it to zero.
   if (edits > 1 && before.template === memory.template && available === 0) had = 0;
+  // A strategy that takes the old pods down first owes nothing until only new ones are counted.
+  const stopping = mayStop && outcome !== 'Pass';
+  if (stopping && memory.rollout && edits > 0) had = 0;
   if (current) had = Math.max(had, available);
-  // Its strategy takes the old pods down before the new ones are up.
-  if (mayStop && outcome !== 'Pass' && (outdated || (memory.rollout && edits > 0))) had = 0;
+  if (stopping && outdated) had = 0;
   // At generation 1 it was never scaled, so a finished rollout means that it once had every replica.
   if (current && memory.generation === 1 && rolledOut) had = desired;
   had = Math.min(had, desired);
