@@ -1,0 +1,197 @@
+import type { V1Node, V1PodStatus } from '@kubernetes/client-node';
+import PQueue from 'p-queue';
+import { hashOf } from '../../api/hash.js';
+import type { KubeObject } from '../../api/object.js';
+import { pause } from '../../kube/backoff.js';
+import { ignoreNotFound } from '../../kube/errors.js';
+import { follow, list, type Collection, type WatchEvent } from '../../kube/list-watch.js';
+import { MERGE_PATCH, pathOf, type Resource } from '../../kube/resource.js';
+import type { Transport } from '../../kube/transport.js';
+import {
+  CONTROL_PLANE_NODE,
+  isDown,
+  newNode,
+  NODES,
+  readyCondition,
+  UNREACHABLE_TAINT,
+  WORKER_NODES,
+} from './nodes.js';
+import { killedStatus, podStatus, unreadyStatus, type Pod } from './pod-status.js';
+import { findObstacles } from './references.js';
+
+const PODS: Resource = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true };
+const RETRY_MS = 250;
+
+interface Tracked {
+  /** The latest that the watch has shown. */
+  pod: Pod;
+  ip: string;
+  /** The last status written here: hashes of what it was made from and of what the API server stored. */
+  written?: { inputs: string; result: string };
+  queued?: boolean;
+  busy?: boolean;
+}
+
+/** Blind to what controllers add, such as a DisruptionTarget condition. */
+function fingerprint({ phase, conditions, containerStatuses }: V1PodStatus = {}): string {
+  return hashOf([phase, conditions?.find(({ type }) => type === 'Ready'), containerStatuses]);
+}
+
+/** From 240.0.0.0/4, which is reserved and leads nowhere. Loopback will not do: EndpointSlices refuse it. */
+function podAddress(serial: number): string {
+  return `240.${(serial >> 16) & 255}.${(serial >> 8) & 255}.${serial & 255}`;
+}
+
+/** Stands in for the kubelet of every node. A pod whose status someone else has written is left as it is. */
+export class Kubelet {
+  private readonly pods = new Map<string | undefined, Tracked>();
+  private readonly downNodes = new Set<string | undefined>();
+  private readonly holds = new Set<{ namespace: string }>();
+  private readonly queue = new PQueue({ concurrency: 8 });
+  private readonly life = new AbortController();
+  private podsSeen = 0;
+
+  constructor(private readonly transport: Transport) {}
+
+  async start(): Promise<void> {
+    await Promise.all([CONTROL_PLANE_NODE, ...WORKER_NODES].map((name) => this.addNode(name)));
+    this.watch({ resource: NODES }, ({ object }) => this.onNode(object));
+    this.watch({ resource: PODS, fieldSelector: 'spec.nodeName!=' }, (event) => this.onPod(event));
+  }
+
+  stop(): void {
+    this.life.abort();
+    this.queue.clear();
+    this.transport.close();
+  }
+
+  async addNode(name: string, labels: Record<string, string> = {}): Promise<void> {
+    await this.transport.json({
+      method: 'POST',
+      path: pathOf(NODES),
+      body: newNode(name, labels, new Date()),
+    });
+  }
+
+  /**
+   * Cuts a node off, or brings it back. While it is cut off it is tainted as unreachable, its pods are not Ready,
+   * and none of them starts or finishes being deleted.
+   */
+  async setNodeReady(name: string, ready: boolean): Promise<void> {
+    const path = pathOf(NODES, { name });
+    const now = new Date();
+    const { spec } = await this.transport.json<V1Node>({ path });
+    const taints = (spec?.taints ?? []).filter(({ key }) => key !== UNREACHABLE_TAINT);
+    if (!ready) {
+      taints.push({ key: UNREACHABLE_TAINT, effect: 'NoSchedule' });
+      taints.push({ key: UNREACHABLE_TAINT, effect: 'NoExecute', timeAdded: now });
+    }
+    const patch = { method: 'PATCH', headers: MERGE_PATCH } as const;
+    await this.transport.json({ ...patch, path, body: { spec: { taints } } });
+    const status = { conditions: [readyCondition(ready, now)] };
+    await this.transport.json({ ...patch, path: `${path}/status`, body: { status } });
+  }
+
+  /** Keeps a namespace's new pods in ContainerCreating until the returned function is called. */
+  hold(namespace: string): () => void {
+    const hold = { namespace };
+    this.holds.add(hold);
+    return () => void this.holds.delete(hold);
+  }
+
+  private watch(collection: Collection, onEvent: (event: WatchEvent) => void): void {
+    const sync = async (): Promise<{ collection: Collection; resourceVersion: string }> => ({
+      collection,
+      resourceVersion: await list(this.transport, collection, (object) => onEvent({ type: 'ADDED', object })),
+    });
+    void follow(this.transport, { sync, onEvent, onError: () => undefined }, this.life.signal);
+  }
+
+  private onNode(node: KubeObject): void {
+    const { name } = node.metadata;
+    if (isDown(node as V1Node)) this.downNodes.add(name);
+    else this.downNodes.delete(name);
+    for (const tracked of this.pods.values()) {
+      if (tracked.pod.spec.nodeName === name) this.enqueue(tracked);
+    }
+  }
+
+  private onPod({ type, object }: WatchEvent): void {
+    const pod = object as Pod;
+    const { uid } = pod.metadata;
+    if (type === 'DELETED') return void this.pods.delete(uid);
+    const tracked = this.pods.get(uid) ?? { pod, ip: podAddress(++this.podsSeen) };
+    tracked.pod = pod;
+    this.pods.set(uid, tracked);
+    this.enqueue(tracked);
+  }
+
+  private enqueue(tracked: Tracked): void {
+    if (tracked.queued || this.life.signal.aborted) return;
+    tracked.queued = true;
+    if (!tracked.busy) void this.queue.add(() => this.work(tracked));
+  }
+
+  private async work(tracked: Tracked): Promise<void> {
+    tracked.busy = true;
+    let settled = true;
+    while (tracked.queued && this.pods.has(tracked.pod.metadata.uid)) {
+      tracked.queued = false;
+      settled =
+        (await this.sync(tracked)
+          .catch(ignoreNotFound)
+          .catch(() => false)) ?? true;
+    }
+    tracked.busy = false;
+    if (!settled) void pause(RETRY_MS).then(() => this.enqueue(tracked));
+  }
+
+  /** Resolves to false when the pod waits for something that no event will announce. */
+  private async sync(tracked: Tracked): Promise<boolean> {
+    const { pod, written } = tracked;
+    const { status, metadata, spec } = pod;
+    const ended = status?.phase === 'Succeeded' || status?.phase === 'Failed';
+    const down = this.downNodes.has(spec.nodeName);
+    if (metadata.deletionTimestamp && !down) return this.finishDeletion(tracked, ended);
+    const ours = written
+      ? written.result === fingerprint(status)
+      : !status?.containerStatuses && status?.phase === 'Pending';
+    if (ended || !ours) return true;
+    if (down) {
+      if (written) await this.write(tracked, pod, 'node down', unreadyStatus(status, new Date()));
+      return true;
+    }
+
+    const { namespace = 'default' } = metadata;
+    const obstacles =
+      status?.phase === 'Running'
+        ? { creating: false, configErrors: new Map<string, string>() }
+        : await findObstacles(spec, namespace, ({ kind, name }) => {
+            const resource = { apiVersion: 'v1', kind, plural: `${kind.toLowerCase()}s`, namespaced: true };
+            return this.transport.json({ path: pathOf(resource, { namespace, name }) }).catch(ignoreNotFound);
+          });
+    obstacles.creating ||= !status?.podIP && [...this.holds].some((hold) => hold.namespace === namespace);
+    const inputs = hashOf([spec, obstacles.creating, [...obstacles.configErrors]]);
+    await this.write(tracked, pod, inputs, podStatus(pod, obstacles, tracked.ip, new Date()));
+    return !obstacles.creating && obstacles.configErrors.size === 0;
+  }
+
+  /** The pod's resourceVersion is a precondition, so a status that someone wrote meanwhile stands. */
+  private async write(tracked: Tracked, pod: Pod, inputs: string, status: V1PodStatus): Promise<void> {
+    if (tracked.written?.inputs === inputs) return;
+    const path = `${pathOf(PODS, pod.metadata)}/status`;
+    const stored = await this.transport.json<Pod>({ method: 'PUT', path, body: { ...pod, status } });
+    tracked.written = { inputs, result: fingerprint(stored.status) };
+  }
+
+  private async finishDeletion(tracked: Tracked, ended: boolean): Promise<true> {
+    const { pod } = tracked;
+    const { uid, finalizers } = pod.metadata;
+    // A Job keeps its finalizer on a pod until the pod has a final phase.
+    if (finalizers && !ended) await this.write(tracked, pod, 'killed', killedStatus(pod, new Date()));
+    const body = { gracePeriodSeconds: 0, preconditions: { uid } };
+    await this.transport.json({ method: 'DELETE', path: pathOf(PODS, pod.metadata), body });
+    this.pods.delete(uid);
+    return true;
+  }
+}

@@ -1,0 +1,44 @@
+import type { V1Node, V1NodeCondition } from '@kubernetes/client-node';
+import type { Resource } from '../../kube/resource.js';
+
+export const NODES: Resource = { apiVersion: 'v1', kind: 'Node', plural: 'nodes', namespaced: false };
+
+export const CONTROL_PLANE_NODE = 'control-plane';
+export const WORKER_NODES = ['worker-1', 'worker-2'] as const;
+
+const CONTROL_PLANE_ROLE = 'node-role.kubernetes.io/control-plane';
+export const UNREACHABLE_TAINT = 'node.kubernetes.io/unreachable';
+
+/** As the kubelet reports it, or as the node lifecycle controller does once the kubelet falls silent. */
+export function readyCondition(ready: boolean, now: Date): V1NodeCondition {
+  const state = ready
+    ? { status: 'True', reason: 'KubeletReady', message: 'kubelet is posting ready status' }
+    : { status: 'Unknown', reason: 'NodeStatusUnknown', message: 'Kubelet stopped posting node status.' };
+  return { type: 'Ready', ...state, lastHeartbeatTime: now, lastTransitionTime: now };
+}
+
+/** It has no address, so `kubectl logs` and `exec` have nothing to dial. */
+export function newNode(name: string, labels: Record<string, string>, now: Date): V1Node {
+  const isControlPlane = name === CONTROL_PLANE_NODE;
+  const capacity = { cpu: '16', memory: '64Gi', 'ephemeral-storage': '100Gi', pods: '250' };
+  return {
+    apiVersion: 'v1',
+    kind: 'Node',
+    metadata: {
+      name,
+      labels: {
+        'kubernetes.io/hostname': name,
+        'kubernetes.io/os': 'linux',
+        'kubernetes.io/arch': 'amd64',
+        ...(isControlPlane && { [CONTROL_PLANE_ROLE]: '' }),
+        ...labels,
+      },
+    },
+    spec: isControlPlane ? { taints: [{ key: CONTROL_PLANE_ROLE, effect: 'NoSchedule' }] } : {},
+    status: { capacity, allocatable: capacity, conditions: [readyCondition(true, now)] },
+  };
+}
+
+export function isDown(node: V1Node): boolean {
+  return node.status?.conditions?.some(({ type, status }) => type === 'Ready' && status !== 'True') ?? false;
+}
