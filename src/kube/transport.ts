@@ -123,6 +123,8 @@ export class Transport {
     if (method !== 'GET') this.hooks.beforeWrite?.(request);
     return new Promise((resolve, reject) => {
       const outgoing = this.protocol.request(options);
+      // Node gives the body of a DELETE no length of its own accord.
+      if (payload) outgoing.setHeader('Content-Length', Buffer.byteLength(payload));
       const abort = (): void => settle(signal?.reason);
       const timer = setTimeout(() => {
         settle(new TimeoutError(`no answer from ${this.server} within ${timeoutMs / 1000}s`));
