@@ -1,0 +1,17 @@
+import { parseManifests, type Manifest, type ManifestFile } from './parse.js';
+import { inThread } from './thread.js';
+
+/** Below this, parsing costs less than starting a thread. */
+const SMALL_BYTES = 32 * 1024;
+
+/** `parseManifests` that keeps the event loop free for verdicts and for renewing the leader's Lease. */
+export async function parseManifestsInBackground(
+  files: readonly ManifestFile[],
+  signal: AbortSignal,
+  maxObjects = Infinity,
+): Promise<Manifest[]> {
+  signal.throwIfAborted();
+  const bytes = files.reduce((sum, { content }) => sum + content.length, 0);
+  if (bytes <= SMALL_BYTES) return parseManifests(files, maxObjects);
+  return inThread('manifests/parse-thread.js', [files, maxObjects], signal);
+}

@@ -1,0 +1,59 @@
+import { LineError, lineFinder, MAX_DEPTH, TOO_DEEP } from './document.js';
+import type { LineFinder, ParsedDocument } from './document.js';
+
+interface Extent {
+  end: number;
+  itemOffsets: number[];
+}
+
+function closingQuote(text: string, opening: number): number {
+  let at = opening + 1;
+  while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
+  return at;
+}
+
+/** Where the object at `start` ends and where its `items` start, neither of which `JSON.parse` tells. */
+function measure(text: string, start: number, lineAt: LineFinder): Extent {
+  const itemOffsets: number[] = [];
+  let depth = 0;
+  let inItems = false;
+  for (let at = start; at < text.length; at += 1) {
+    const character = text[at];
+    if (character === '"') {
+      if (depth === 1) inItems = text.startsWith('"items"', at);
+      at = closingQuote(text, at);
+    } else if (character === '{' || character === '[') {
+      if (inItems && depth === 2) itemOffsets.push(at);
+      if (++depth > MAX_DEPTH) throw new LineError(lineAt(at), TOO_DEEP);
+    } else if ((character === '}' || character === ']') && --depth === 0) {
+      return { end: at + 1, itemOffsets };
+    }
+  }
+  return { end: text.length, itemOffsets };
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The JSON objects that the text starts with. Returns the offset of whatever follows them, which is read
+ * as YAML, as kubectl does: `{kind: Pod}` starts like JSON too.
+ */
+export function* jsonDocuments(text: string): Generator<ParsedDocument, number> {
+  const lineAt = lineFinder(text);
+  const opening = /\s*\{/y;
+  for (let done = 0; ; opening.lastIndex = done) {
+    if (!opening.test(text)) return done;
+    const start = opening.lastIndex - 1;
+    const { end, itemOffsets } = measure(text, start, lineAt);
+    const value = parseJson(text.slice(start, end));
+    if (value === undefined) return done;
+    yield { value, line: lineAt(start), itemLines: itemOffsets.map(lineAt) };
+    done = end;
+  }
+}

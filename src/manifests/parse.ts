@@ -1,0 +1,60 @@
+import { printable } from '../api/text.js';
+import { decodeText } from './decode.js';
+import { LineError, type ParsedDocument } from './document.js';
+import { jsonDocuments } from './json.js';
+import { objectsIn, type Manifest } from './objects.js';
+import type { AliasUse } from './yaml-value.js';
+import { yamlDocuments } from './yaml.js';
+
+export { rejectDuplicates, type Manifest } from './objects.js';
+
+export interface ManifestFile {
+  path: string;
+  content: Uint8Array;
+}
+
+/** YAML or JSON by its name, but not the `._` twin that macOS adds to archives. */
+export function isManifestPath(path: string): boolean {
+  return /\.(ya?ml|json)$/i.test(path) && !/(^|[/\\])\._[^/\\]*$/.test(path);
+}
+
+function* documentsIn(content: Uint8Array, aliasUse: AliasUse): Generator<ParsedDocument> {
+  const text = decodeText(content);
+  const rest = yield* jsonDocuments(text);
+  yield* yamlDocuments(text, rest, aliasUse);
+}
+
+function* manifestsIn({ path, content }: ManifestFile, aliasUse: AliasUse): Generator<Manifest> {
+  const name = printable(path);
+  try {
+    for (const { value, line, itemLines } of documentsIn(content, aliasUse)) {
+      yield* objectsIn(value, `${name}:${line}`, (index) => `${name}:${itemLines[index] ?? line}`);
+    }
+  } catch (error) {
+    throw error instanceof LineError ? new Error(`${name}:${error.line}: ${error.message}`) : error;
+  }
+}
+
+/** Takes manifests until there is one too many, so that the rest is never parsed. */
+export function collectManifests(found: Iterable<Iterable<Manifest>>, maxObjects: number): Manifest[] {
+  const manifests: Manifest[] = [];
+  for (const group of found) {
+    for (const manifest of group) {
+      if (manifests.push(manifest) <= maxObjects) continue;
+      throw new Error(`the bundle has more than the limit of ${maxObjects.toLocaleString('en')} objects`);
+    }
+  }
+  return manifests;
+}
+
+/**
+ * Reads YAML and JSON as kubectl does, in input order and with Lists flattened.
+ * An error names the file and line, and never quotes a value.
+ */
+export function parseManifests(files: readonly ManifestFile[], maxObjects = Infinity): Manifest[] {
+  const aliasUse = { bytes: 0 };
+  return collectManifests(
+    files.map((file) => manifestsIn(file, aliasUse)),
+    maxObjects,
+  );
+}

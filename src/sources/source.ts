@@ -1,0 +1,21 @@
+import type { KubeObject } from '../api/object.js';
+import type { Source } from '../api/types.js';
+import type { Manifest } from '../manifests/parse.js';
+
+export interface SourceContext {
+  signal: AbortSignal;
+  /** Registry host to the URL that stands in for it. */
+  mirrors: ReadonlyMap<string, string>;
+  /** Both read from the controller's namespace, and throw if the object is absent. */
+  readSecret(name: string): Promise<KubeObject>;
+  readConfigMap(name: string): Promise<KubeObject>;
+}
+
+export interface Unpacked {
+  manifests: Manifest[];
+  /** The source pinned to a digest or commit, with no credentials in its URL. */
+  resolved: Source;
+}
+
+/** The block of a source that belongs to one type. */
+export type SourceOf<Type extends Source['type']> = NonNullable<Source[Type]>;
