@@ -1,0 +1,31 @@
+import type { KubeObject } from '../api/object.js';
+import { list, type Follower } from './list-watch.js';
+import type { Resource } from './resource.js';
+import type { Transport } from './transport.js';
+import { WatchLoop } from './watch-loop.js';
+
+export interface ObjectListener extends Pick<Follower, 'onOpen' | 'onError'> {
+  /** Undefined when the object does not exist. */
+  onObject(object: KubeObject | undefined): void;
+}
+
+/** Watches one object. The field selector lets an RBAC rule with `resourceNames` permit it. */
+export function watchOne(
+  transport: Transport,
+  { resource, namespace, name }: { resource: Resource; namespace?: string; name: string },
+  listener: ObjectListener,
+): WatchLoop {
+  const collection = { resource, namespace, fieldSelector: `metadata.name=${name}` };
+  const loop: WatchLoop = new WatchLoop(`${resource.kind} ${name}`, transport, {
+    async sync() {
+      let found: KubeObject | undefined;
+      const resourceVersion = await list(transport, collection, (object) => (found = object));
+      if (!loop.signal.aborted) listener.onObject(found);
+      return { collection, resourceVersion };
+    },
+    onEvent: ({ type, object }) => listener.onObject(type === 'DELETED' ? undefined : object),
+    onOpen: () => listener.onOpen?.(),
+    onError: (error) => listener.onError(error),
+  });
+  return loop;
+}
