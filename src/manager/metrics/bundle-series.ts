@@ -1,0 +1,87 @@
+import { setImmediate } from 'node:timers/promises';
+import type { BundleDeployment } from '../../api/types.js';
+import { VERDICTS, type Verdict } from '../../api/verdict.js';
+
+/** How much text is made before verdicts get a turn: about a millisecond's worth. */
+const CHUNK_CHARACTERS = 64 * 1024;
+
+export type Transitions = ReadonlyMap<string, Partial<Record<Verdict, number>>>;
+
+interface Family {
+  name: string;
+  type: 'gauge' | 'counter';
+  help: string;
+  /** The labels that follow `name`, and the value. */
+  samples(bundle: BundleDeployment, transitions: Transitions): [labels: string, value: number][];
+}
+
+function label(name: string, value = ''): string {
+  return `,${name}="${value.replace(/[\\"\n]/g, (found) => (found === '\n' ? '\\n' : `\\${found}`))}"`;
+}
+
+const FAMILIES: Family[] = [
+  {
+    name: 'bundle_health_condition',
+    type: 'gauge',
+    help: 'The present conditions of each bundle. Always 1.',
+    samples: (bundle) =>
+      (bundle.status?.conditions ?? []).map(({ type, status, reason }) => [
+        label('type', type) + label('status', status) + label('reason', reason),
+        1,
+      ]),
+  },
+  {
+    name: 'bundle_health_objects',
+    type: 'gauge',
+    help: 'How many objects of each bundle have each verdict.',
+    samples: ({ status }) =>
+      VERDICTS.map((verdict) => [label('verdict', verdict), status?.health?.counts?.[verdict] ?? 0]),
+  },
+  {
+    name: 'bundle_health_finding',
+    type: 'gauge',
+    help: 'The objects that the findings of each bundle name. Always 1.',
+    samples({ metadata, status }) {
+      const findings = (status?.health?.findings ?? []).map(
+        ({ object, verdict }) =>
+          label('kind', object?.kind ?? 'BundleDeployment') +
+          label('namespace', object?.namespace) +
+          label('object', object?.name ?? metadata.name) +
+          label('verdict', verdict),
+      );
+      // Findings that differ only in their probe or API group would repeat a series.
+      return [...new Set(findings)].map((labels) => [labels, 1]);
+    },
+  },
+  {
+    name: 'bundle_health_transitions_total',
+    type: 'counter',
+    help: 'Changes of verdict that this process has stored, by the verdict reached.',
+    // Each starts at 0, since increase() cannot see a series that appears with the value 1.
+    samples: ({ metadata }, transitions) =>
+      VERDICTS.map((verdict) => [label('to', verdict), transitions.get(metadata.name)?.[verdict] ?? 0]),
+  },
+];
+
+/**
+ * The per-bundle series in Prometheus's text format. prom-client would hold an object for every series and render
+ * them all in one turn of the event loop; this holds none, and yields between chunks.
+ */
+export async function* bundleSeries(
+  bundles: readonly BundleDeployment[],
+  transitions: Transitions,
+): AsyncGenerator<string> {
+  for (const family of FAMILIES) {
+    let text = `\n# HELP ${family.name} ${family.help}\n# TYPE ${family.name} ${family.type}\n`;
+    for (const bundle of bundles) {
+      const start = `${family.name}{${label('name', bundle.metadata.name).slice(1)}`;
+      for (const [labels, value] of family.samples(bundle, transitions))
+        text += `${start}${labels}} ${value}\n`;
+      if (text.length < CHUNK_CHARACTERS) continue;
+      yield text;
+      text = '';
+      await setImmediate();
+    }
+    yield text;
+  }
+}
