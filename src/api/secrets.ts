@@ -1,0 +1,31 @@
+import { field, isRecord } from './json.js';
+import type { KubeObject } from './object.js';
+
+/** Where kubectl, kapp, Rancher and Banzai Cloud's operators keep what they applied. */
+const COPY_KEY = /last-applied|^kapp\.k14s\.io\/original|^objectset\.rio\.cattle\.io\/applied$/;
+/** Any other tool's copy: a manifest as JSON or YAML, or the base64 of JSON, gzip or zip. */
+const COPY_VALUE = /"(data|stringData)\\*" ?:|^(data|stringData):|^(eyJ|H4sI|UEsDB)/m;
+
+function emptied(values: unknown): Record<string, string> {
+  return Object.fromEntries(Object.keys(isRecord(values) ? values : {}).map((key) => [key, '']));
+}
+
+function withoutCopies(annotations: Record<string, unknown>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(annotations).flatMap(([key, value]) =>
+      typeof value !== 'string' || COPY_KEY.test(key) || COPY_VALUE.test(value) ? [] : [[key, value]],
+    ),
+  );
+}
+
+/** A copy of a Secret with its keys but no values, in its data or its annotations. Other objects are returned as is. */
+export function withoutSecretValues(object: KubeObject): KubeObject {
+  if (object.kind !== 'Secret' || object.apiVersion !== 'v1') return object;
+  const copy = { ...object };
+  for (const key of ['data', 'stringData']) {
+    if (key in copy) copy[key] = emptied(copy[key]);
+  }
+  const annotations = field(object, 'metadata', 'annotations');
+  if (isRecord(annotations)) copy.metadata = { ...object.metadata, annotations: withoutCopies(annotations) };
+  return copy;
+}

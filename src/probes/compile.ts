@@ -1,0 +1,86 @@
+import { LRUCache } from 'lru-cache';
+import { numberAt } from '../api/json.js';
+import type { KubeObject } from '../api/object.js';
+import { withoutSecretValues } from '../api/secrets.js';
+import { messageOf, printable, truncate } from '../api/text.js';
+import type { ProbeSpec } from '../api/types.js';
+import { changedAtOf, isStale } from './conditions.js';
+import type { Context, Result, Rule } from './result.js';
+import { ruleOf } from './types/index.js';
+
+export interface Probe {
+  readonly spec: ProbeSpec;
+  /** Why the probe is invalid: its field, the line and column, and the fault. One line, without the probe's name. */
+  readonly error?: string;
+  /** Judges an object whether or not the selector matches it. Never throws. */
+  run(object: KubeObject, context: Context): Result;
+}
+
+const MESSAGE_BYTES = 1024;
+
+const compiled = new LRUCache<string, Probe>({
+  max: 10_000,
+  maxSize: 2 * 1024 * 1024,
+  sizeCalculation: (_probe, key) => key.length,
+});
+
+function oneLine(text: string): string {
+  return truncate(printable(truncate(text, 4 * MESSAGE_BYTES)), MESSAGE_BYTES);
+}
+
+function staleResult(object: KubeObject): Result {
+  const observed = numberAt(object, 'status', 'observedGeneration');
+  const message = `the status describes generation ${observed}, not ${object.metadata.generation}`;
+  return { outcome: 'Stale', message };
+}
+
+function judge(rule: Rule, object: KubeObject, context: Context): Result {
+  try {
+    const result = isStale(object) ? staleResult(object) : rule(withoutSecretValues(object), context);
+    return { ...result, changedAt: result.changedAt ?? changedAtOf(object) };
+  } catch (error) {
+    return { outcome: 'Unknown', reason: 'ProbeError', message: messageOf(error) };
+  }
+}
+
+function validProbe(spec: ProbeSpec): Probe {
+  const rule = ruleOf(spec);
+  return {
+    spec,
+    run(object, context) {
+      const result = judge(rule, object, context);
+      const fails = result.outcome === 'NotReady' || result.outcome === 'Failed';
+      const outcome = fails && spec.severity === 'Warning' ? 'Impaired' : result.outcome;
+      return { ...result, outcome, message: result.message && oneLine(result.message), probe: spec.name };
+    },
+  };
+}
+
+function invalidProbe(spec: ProbeSpec, thrown: unknown): Probe {
+  const error = oneLine(messageOf(thrown));
+  return {
+    spec,
+    error,
+    run: () => ({ outcome: 'Unknown', reason: 'InvalidProbe', message: error, probe: spec.name }),
+  };
+}
+
+function orInvalid(spec: ProbeSpec, compile: (spec: ProbeSpec) => Probe): Probe {
+  try {
+    return compile(spec);
+  } catch (error) {
+    return invalidProbe(spec, error);
+  }
+}
+
+function cachedProbe(spec: ProbeSpec): Probe {
+  const key = JSON.stringify(spec);
+  const probe = compiled.get(key) ?? orInvalid(spec, validProbe);
+  compiled.set(key, probe);
+  return probe;
+}
+
+/** Never throws: an invalid probe has `error` set, and judges every object Unknown. Equal specs share one probe. */
+export function compileProbe(spec: ProbeSpec): Probe {
+  return orInvalid(spec, cachedProbe);
+}

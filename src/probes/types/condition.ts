@@ -1,0 +1,18 @@
+import type { ProbeSpec } from '../../api/types.js';
+import { changedAtOf, describeCondition, findCondition, isStale } from '../conditions.js';
+import { PASS, type Rule } from '../result.js';
+
+export function conditionProbe({ type, status = 'True' }: NonNullable<ProbeSpec['condition']>): Rule {
+  const expected = `expected ${type}=${status}`;
+  return (object) => {
+    const condition = findCondition(object.status, type);
+    if (!condition) return { outcome: 'NotReady', message: `condition ${type} is absent, ${expected}` };
+    const changedAt = changedAtOf(object, [condition]);
+    if (isStale(object, condition)) {
+      const message = `condition ${type} describes generation ${condition.observedGeneration}, not ${object.metadata.generation}`;
+      return { outcome: 'Stale', message, changedAt };
+    }
+    if (condition.status === status) return { ...PASS, changedAt };
+    return { outcome: 'NotReady', message: `${expected}, found ${describeCondition(condition)}`, changedAt };
+  };
+}

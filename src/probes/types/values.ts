@@ -1,0 +1,60 @@
+import { field, isRecord, stringAt } from '../../api/json.js';
+import { compareText, truncate } from '../../api/text.js';
+
+const SHOWN_BYTES = 160;
+const SHOWN_ITEMS = 12;
+const SHOWN_DEPTH = 3;
+
+function isScalar(value: unknown): value is string | number | boolean {
+  return typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean';
+}
+
+/** Equality that forgives YAML's quoting: `"3"` is 3, and `"True"` is true. Two strings must match exactly. */
+export function sameValue(a: unknown, b: unknown): boolean {
+  if (Array.isArray(a) && Array.isArray(b)) {
+    return a.length === b.length && a.every((item, index) => sameValue(item, b[index]));
+  }
+  if (isRecord(a) && isRecord(b)) {
+    const keys = Object.keys(a);
+    return keys.length === Object.keys(b).length && keys.every((key) => sameValue(a[key], field(b, key)));
+  }
+  if (typeof a === typeof b || !isScalar(a) || !isScalar(b)) return a === b;
+  return String(a).toLowerCase() === String(b).toLowerCase();
+}
+
+function showItems<T>(items: readonly T[], showItem: (item: T) => string): string {
+  const shown = items.slice(0, SHOWN_ITEMS).map(showItem);
+  return [...shown, ...(items.length > SHOWN_ITEMS ? ['...'] : [])].join(', ');
+}
+
+/** Conditions are abridged and sorted, so that neither a heartbeat nor their order rewrites a message. */
+function abridgeCondition(item: unknown): string | undefined {
+  const [type, status, reason] = ['type', 'status', 'reason'].map((key) => stringAt(item, key));
+  if (type === undefined || status === undefined) return undefined;
+  return reason ? `${type}=${status} (${reason})` : `${type}=${status}`;
+}
+
+function showList(list: readonly unknown[], depth: number): string {
+  const conditions = list.map(abridgeCondition);
+  return conditions.every((condition) => condition !== undefined)
+    ? showItems(conditions.sort(compareText), String)
+    : showItems(list, (item) => show(item, depth + 1));
+}
+
+/** A JSON value for a message, cut short if it is long or deep. */
+export function show(value: unknown, depth = 0): string {
+  if (value === undefined) return 'absent';
+  if (typeof value === 'string') return JSON.stringify(truncate(value, SHOWN_BYTES));
+  if (isScalar(value) || value === null) return String(value);
+  if (depth >= SHOWN_DEPTH) return '...';
+  if (Array.isArray(value)) return `[${truncate(showList(value, depth), SHOWN_BYTES)}]`;
+  const keys = Object.keys(value).sort(compareText);
+  const entries = showItems(keys, (key) => `${key}: ${show(field(value, key), depth + 1)}`);
+  return `{${truncate(entries, SHOWN_BYTES)}}`;
+}
+
+/** What a path led to: nothing, one value, or several where a filter matched several items. */
+export function showAll(values: readonly unknown[]): string {
+  const shown = new Set(values.map((value) => show(value)));
+  return showItems([...shown].sort(compareText), String) || 'absent';
+}
