@@ -1,0 +1,1 @@
+export { generalRule as conventionRule } from './general.js';

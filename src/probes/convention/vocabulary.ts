@@ -1,0 +1,103 @@
+/** What a reason, a phase or a condition's type says. `waiting` is a lack; `working` is an activity. */
+export type Tone = 'failed' | 'resting' | 'working' | 'waiting' | 'warning' | 'good';
+
+/** Matches any entry of a list, as whole words. In an entry, `_` is a space. */
+function anyOf(list: string): string {
+  return `\\b(?:${list.trim().split(/\s+/).join('|').replaceAll('_', ' ')})\\b`;
+}
+
+const ERROR = anyOf(`
+  err errors? errored erroring fail fails failed failures? failing fatal panic exception cannot can_t unable
+  could_not couldn_t invalid denied forbidden unauthori[sz]ed refused rejected`);
+
+const FAULT = anyOf(`
+  aborted backoff back_off bad broken cancell?ed conflicts? conflicted conflicting corrupt corrupted crash crashed
+  crashing crashloop critical damaged dead declined degraded disconnected duplicated? evicted exceeded exhausted
+  expired fault faulted faulty illegal inadmissible incompatible inconsistent incorrect insufficient irrecoverable
+  lost malformed misconfigured misconfiguration mismatch missing oom oomkilled outage overlapping problems? red
+  revoked stalled stuck terminal timed_out timedout timeout unauthenticated unhealthy unprocessable unreachable
+  unrecoverable unresolvable unresolved unresponsive unsatisfiable unschedulable unsuccessful unsupported violated
+  violations? wrong abnormal noncompliant non_compliant rolled_back already_exists
+  not_(?:found|allowed|permitted|supported|valid|accepted|authori[sz]ed|compliant|exist|reachable|satisfiable)
+  no_(?:\\w+_){0,3}(?:found|valid|matching|such)`);
+
+const RESTING = anyOf(`
+  paused suspended hibernated hibernating hibernation stopped halted disabled idle inactive standby sleeping
+  skipped unmanaged scaled_(?:down_)?to_zero not_(?:required|needed|applicable|enabled|requested)`);
+
+const WORKING = anyOf(`
+  in_progress inprogress ongoing underway progressing reconciling activating adding adopting allocating analy[sz]ing
+  applying attaching backing_up binding booting bootstrapping building changing checking cleaning cloning configuring
+  connecting copying creating deleting deploying detaching downgrading downloading draining evaluating executing
+  expanding exporting failing_over fetching finali[sz]ing generating importing initiali[sz]ing initiating installing
+  issuing joining launching loading migrating modifying pausing preparing processing promoting propagating
+  provisioning publishing pulling rebalancing rebooting rebuilding reconfiguring recovering recreating refreshing
+  registering reloading removing renewing repairing replacing resizing resolving restarting restoring resuming rolling
+  rotating scaling scheduling setting_up starting stopping submitting succeeding switching switchover syncing
+  synchroni[sz]ing terminating uninstalling unpacking updating upgrading uploading validating verifying warming being`);
+
+const WAITING = anyOf(`
+  pending wait waiting awaiting queued enqueued requested submitted scheduled new init initial unknown unavailable
+  unready unbound offline down blocked incomplete outdated out_of_sync outofsync unsynced inconclusive`);
+
+const WARNING = anyOf('warn warnings? yellow deprecated partial partially');
+
+const GOOD = anyOf(`
+  ready available healthy ok okay green good normal running active online up live serving operational stable
+  succeeded succeed success successful successfully complete completed done finished passed valid validated verified
+  accepted admitted applied approved attached bound compliant configured connected created deployed enforced
+  established exists initiali[sz]ed installed issued programmed provisioned published reachable reconciled registered
+  released resolved synced synchroni[sz]ed in_sync updated upgraded current`);
+
+/** "No errors" and "not degraded" name a fault only to deny it; "failing over" is a remedy. */
+const DENIED = new RegExp(
+  `\\b(?:no|not|non|without|0|zero) (?:${ERROR}|${FAULT}|${WARNING}|${RESTING}|${WORKING})|\\bfail over\\b`,
+  'g',
+);
+
+/** The first that matches decides. */
+const TONES: readonly (readonly [Tone, RegExp])[] = [
+  ['failed', new RegExp(`(?:${ERROR}|${FAULT})(?! over)`)],
+  ['working', new RegExp(WORKING)],
+  ['resting', new RegExp(RESTING)],
+  ['waiting', new RegExp(`${WAITING}(?<!no \\w{1,12})|\\bnot\\b|\\bno (?:\\w+ ){0,2}${GOOD}`)],
+  ['warning', new RegExp(WARNING)],
+  ['good', new RegExp(GOOD)],
+];
+
+const NAMES_ERROR = new RegExp(`${ERROR}(?! over)`);
+
+/** Operators say what matters first, and the rest may be a megabyte of log. */
+const CHARACTERS_READ = 256;
+
+/** `TLSSecretNotFound`, `HEALTH_ERR` or a sentence, as lower-case words with single spaces. */
+export function wordsOf(text: string): string {
+  return text
+    .slice(0, CHARACTERS_READ)
+    .replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, ' ')
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, ' ')
+    .trim();
+}
+
+export function toneOf(text: string): Tone | undefined {
+  const words = wordsOf(text).replace(DENIED, '');
+  return TONES.find(([, pattern]) => pattern.test(words))?.[0];
+}
+
+/** In prose, quoted and hyphenated names are the user's words, not the operator's. */
+function withoutNames(message: string): string {
+  return message.slice(0, CHARACTERS_READ).replace(/"[^"]*"|\B'[^']*'|\w+(?:[-/]\w+)+/g, ' name ');
+}
+
+/** What a reason and its message say together. The reason leads, unless the message reports an error. */
+export function toneOfExplanation(reason: string, message: string): Tone | undefined {
+  const [byReason, prose] = [toneOf(reason), withoutNames(message)];
+  if (byReason === 'resting') return byReason;
+  if (NAMES_ERROR.test(wordsOf(prose).replace(DENIED, ''))) return 'failed';
+  if (byReason === 'failed' || byReason === 'working') return byReason;
+  const byMessage = toneOf(prose);
+  // What is being waited for is often "not found" or "missing".
+  if (byMessage === 'failed' && /\b(?:a?wait|pending)/.test(wordsOf(`${reason} ${prose}`))) return 'waiting';
+  return byMessage === 'failed' || byMessage === 'working' ? byMessage : (byReason ?? byMessage);
+}
