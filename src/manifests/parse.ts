@@ -18,20 +18,26 @@ export function isManifestPath(path: string): boolean {
   return /\.(ya?ml|json)$/i.test(path) && !/(^|[/\\])\._[^/\\]*$/.test(path);
 }
 
-function* documentsIn(content: Uint8Array, aliasUse: AliasUse): Generator<ParsedDocument> {
-  const text = decodeText(content);
-  const rest = yield* jsonDocuments(text);
-  yield* yamlDocuments(text, rest, aliasUse);
+/** The top-level values of a file, whether or not they are Kubernetes objects. */
+export function* documentsIn(
+  { path, content }: ManifestFile,
+  aliasUse: AliasUse = { bytes: 0 },
+): Generator<ParsedDocument> {
+  try {
+    const text = decodeText(content);
+    const rest = yield* jsonDocuments(text);
+    yield* yamlDocuments(text, rest, aliasUse);
+  } catch (error) {
+    throw error instanceof LineError
+      ? new Error(`${printable(path)}:${error.line}: ${error.message}`)
+      : error;
+  }
 }
 
-function* manifestsIn({ path, content }: ManifestFile, aliasUse: AliasUse): Generator<Manifest> {
-  const name = printable(path);
-  try {
-    for (const { value, line, itemLines } of documentsIn(content, aliasUse)) {
-      yield* objectsIn(value, `${name}:${line}`, (index) => `${name}:${itemLines[index] ?? line}`);
-    }
-  } catch (error) {
-    throw error instanceof LineError ? new Error(`${name}:${error.line}: ${error.message}`) : error;
+function* manifestsIn(file: ManifestFile, aliasUse: AliasUse): Generator<Manifest> {
+  const name = printable(file.path);
+  for (const { value, line, itemLines } of documentsIn(file, aliasUse)) {
+    yield* objectsIn(value, `${name}:${line}`, (index) => `${name}:${itemLines[index] ?? line}`);
   }
 }
 
