@@ -2,16 +2,23 @@ import { messageOf } from '../api/text.js';
 import { hasCode } from './errors.js';
 import type { Request, Transport } from './transport.js';
 
-/** Sends a POST into a namespace, and creates the namespace if it turns out to be missing. */
+/** Creates an object, by default with a POST, and its namespace too if that turns out to be missing. */
 export async function createIn<T>(transport: Transport, namespace: string, request: Request): Promise<T> {
-  const create = (): Promise<T> => transport.json<T>({ ...request, method: 'POST' });
+  const create = (): Promise<T> => transport.json<T>({ method: 'POST', ...request });
   try {
     return await create();
   } catch (error) {
     if (!hasCode(error, 404)) throw error;
   }
   await transport
-    .json({ ...request, method: 'POST', path: '/api/v1/namespaces', body: { metadata: { name: namespace } } })
+    .json({
+      ...request,
+      headers: {},
+      query: {},
+      method: 'POST',
+      path: '/api/v1/namespaces',
+      body: { metadata: { name: namespace } },
+    })
     .catch((error: unknown) => {
       if (hasCode(error, 409)) return;
       throw new Error(

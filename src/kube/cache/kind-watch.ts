@@ -1,0 +1,141 @@
+import type { KubeObject } from '../../api/object.js';
+import { messageOf } from '../../api/text.js';
+import type { Discovery, KindName } from '../discovery.js';
+import { hasCode, KindNotServedError } from '../errors.js';
+import { listPage, type Collection, type WatchEvent } from '../list-watch.js';
+import type { Resource } from '../resource.js';
+import type { Transport } from '../transport.js';
+import { WatchLoop } from '../watch-loop.js';
+import { Loader } from './loader.js';
+import { isBulky, trim } from './trim.js';
+import { ViewIndex } from './view-index.js';
+import { LOADING, type Snapshot, type View } from './view.js';
+
+/** A starting API server briefly forbids everything and knows no CRDs. Failures count only after this long. */
+const GRACE_MS = 2500;
+
+const NOTHING: Snapshot = { state: 'ready', objects: [] };
+
+export interface CacheOptions {
+  transport: Transport;
+  discovery: Discovery;
+  /** Since when, on the monotonic clock, the API server has been answering. An outage is no fault of one kind. */
+  reachableSince(): number;
+  onError(kind: string, error: unknown): void;
+}
+
+/** One watch of one kind, shared by every view of it. Objects that no view wants are dropped as they arrive. */
+export class KindWatch {
+  readonly loop: WatchLoop;
+  private index = new ViewIndex(true);
+  private readonly loader: Loader;
+  private resource?: Resource;
+  private population = 0;
+  /** What every view reads as while no watch is open. */
+  private outage: Snapshot | undefined = LOADING;
+  private failingSince?: number;
+
+  constructor(
+    readonly name: KindName,
+    private readonly options: CacheOptions,
+  ) {
+    this.loop = new WatchLoop(name.kind, options.transport, {
+      sync: () => this.sync(),
+      onEvent: (event) => this.onEvent(event),
+      onOpen: () => this.onOpen(),
+      onError: (error) => this.onError(error),
+    });
+    this.loader = new Loader({
+      transport: options.transport,
+      signal: this.loop.signal,
+      bulky: isBulky(name),
+      resource: () => (this.outage ? undefined : this.resource),
+      population: () => this.population,
+    });
+  }
+
+  get isIdle(): boolean {
+    return this.index.isEmpty;
+  }
+
+  countObjects(): number {
+    return this.index
+      .all()
+      .reduce((sum, { snapshot }) => sum + (snapshot.state === 'ready' ? snapshot.objects.length : 0), 0);
+  }
+
+  add(view: View): void {
+    this.index.add(view);
+    this.loader.add(view);
+  }
+
+  delete(view: View): void {
+    this.index.delete(view);
+    this.loader.delete(view);
+  }
+
+  reload(view: View): void {
+    view.invalidate();
+    this.loader.add(view);
+  }
+
+  read(view: View): Snapshot {
+    if (this.outage) return this.outage;
+    if (!this.index.namespaced || !view.query.name || view.query.namespace) return view.snapshot;
+    return { state: 'failed', message: `${this.name.kind} is a namespaced kind, but no namespace is given` };
+  }
+
+  /** The shortest list gives a version to watch from. Each view then lists only what it needs. */
+  private async sync(): Promise<{ collection: Collection; resourceVersion: string }> {
+    const resource = await this.options.discovery.resolveAnyVersion(this.name);
+    this.resource = resource;
+    const collection = { resource, metadataOnly: isBulky(this.name) };
+    const { items, metadata } = await listPage(
+      this.options.transport,
+      collection,
+      { limit: 1 },
+      this.loop.signal,
+    );
+    this.population = items.length + (metadata.remainingItemCount ?? 0);
+    const views = this.index.all();
+    if (this.index.namespaced !== resource.namespaced) this.index = new ViewIndex(resource.namespaced, views);
+    for (const view of views) this.reload(view);
+    return { collection, resourceVersion: metadata.resourceVersion };
+  }
+
+  private onEvent(event: WatchEvent): void {
+    const { type } = event;
+    if (type !== 'MODIFIED') this.population += type === 'ADDED' ? 1 : -1;
+    const bulky = isBulky(this.name);
+    let object: KubeObject | undefined;
+    for (const view of this.index.candidatesFor(event.object)) {
+      if (!(bulky && view.query.whole) || type === 'DELETED')
+        view.onEvent({ type, object: (object ??= trim(event.object)) });
+      else if (view.isNews(event)) this.loader.add(view);
+    }
+  }
+
+  private onOpen(): void {
+    this.failingSince = undefined;
+    this.setOutage(undefined);
+    this.loader.wake();
+  }
+
+  private onError(error: unknown): void {
+    this.options.onError(this.name.kind, error);
+    if (this.resource && hasCode(error, 404)) this.options.discovery.forget(this.resource);
+    const now = performance.now();
+    this.failingSince ??= now;
+    if (now - Math.max(this.failingSince, this.options.reachableSince()) < GRACE_MS) this.outage ??= LOADING;
+    else if (error instanceof KindNotServedError) this.setOutage(NOTHING);
+    else this.setOutage({ state: 'failed', message: messageOf(error) });
+  }
+
+  private setOutage(outage: Snapshot | undefined): void {
+    const wording = (each?: Snapshot): string | undefined =>
+      each?.state === 'failed' ? each.message : each?.state;
+    if (wording(outage) === wording(this.outage)) return;
+    this.outage = outage;
+    for (const view of this.index.all()) if (this.read(view) !== LOADING) view.notify();
+  }
+}

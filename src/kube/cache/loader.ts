@@ -1,0 +1,125 @@
+import { formatSelector } from '../../api/labels.js';
+import type { KubeObject } from '../../api/object.js';
+import { messageOf } from '../../api/text.js';
+import { backoff, pause } from '../backoff.js';
+import { list, type Collection } from '../list-watch.js';
+import type { Resource } from '../resource.js';
+import type { Transport } from '../transport.js';
+import { trim } from './trim.js';
+import { ViewIndex } from './view-index.js';
+import type { View } from './view.js';
+
+/** Lets queries gather, and keeps a look-up from competing with the status write that it does not hold up. */
+const GATHER_MS = 30;
+const PARALLEL_LISTS = 8;
+/** One request costs about as much as this many items of a long list. */
+const ITEMS_PER_REQUEST = 25;
+/** A load is reported as failed on this attempt. Earlier ones pass in silence. */
+const ATTEMPTS = 4;
+
+export interface LoaderHost {
+  transport: Transport;
+  signal: AbortSignal;
+  bulky: boolean;
+  /** Undefined while no watch is open: a list is of no use without the events that follow it. */
+  resource(): Resource | undefined;
+  /** Roughly how many objects of the kind the cluster has. */
+  population(): number;
+}
+
+/** Fills views: with a list each when they are few, and from one list of the whole kind when they are many. */
+export class Loader {
+  private readonly waiting = new Set<View>();
+  private readonly failures = new Map<View, number>();
+  private running = false;
+
+  constructor(private readonly host: LoaderHost) {}
+
+  add(view: View): void {
+    this.waiting.add(view);
+    this.wake();
+  }
+
+  delete(view: View): void {
+    this.waiting.delete(view);
+    this.failures.delete(view);
+  }
+
+  wake(): void {
+    if (this.running || this.waiting.size === 0) return;
+    this.running = true;
+    void this.drain();
+  }
+
+  private async drain(): Promise<void> {
+    // Waiting on while queries still pour in, as at start-up, saves listing the kind again for each wave.
+    for (let size = 0, rounds = 0; this.waiting.size > size + PARALLEL_LISTS || rounds === 0; rounds++) {
+      size = this.waiting.size;
+      await pause(GATHER_MS, this.host.signal);
+      if (rounds > 50) break;
+    }
+    for (
+      let resource;
+      this.waiting.size > 0 && !this.host.signal.aborted && (resource = this.host.resource());
+    ) {
+      await this.loadSome(resource);
+    }
+    this.running = false;
+  }
+
+  private async loadSome(resource: Resource): Promise<void> {
+    const { bulky } = this.host;
+    const waiting = [...this.waiting];
+    const light = waiting.filter(({ query }) => !(bulky && query.whole));
+    if (light.length > PARALLEL_LISTS && light.length * ITEMS_PER_REQUEST > this.host.population()) {
+      return this.load(light, { resource, metadataOnly: bulky });
+    }
+    const loads = waiting.slice(0, PARALLEL_LISTS).map((view) => {
+      const { namespace, name, selector, whole } = view.query;
+      return this.load([view], {
+        resource,
+        namespace,
+        labelSelector: formatSelector(selector),
+        fieldSelector: name && `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`,
+        metadataOnly: bulky && !whole,
+      });
+    });
+    await Promise.all(loads);
+  }
+
+  private async load(views: View[], collection: Collection): Promise<void> {
+    const index = new ViewIndex(collection.resource.namespaced, views);
+    const found = new Map(views.map((view): [View, KubeObject[]] => [view, []]));
+    const visit = (object: KubeObject): void => {
+      let kept: KubeObject | undefined;
+      for (const view of index.candidatesFor(object)) {
+        if (view.matches(object)) found.get(view)?.push((kept ??= trim(object)));
+      }
+    };
+    for (const view of views) {
+      this.waiting.delete(view);
+      this.failures.set(view, this.failures.get(view) ?? 0);
+      view.beginLoad();
+    }
+    try {
+      const version = await list(this.host.transport, collection, visit, this.host.signal);
+      for (const [view, objects] of found) if (this.failures.delete(view)) view.finishLoad(objects, version);
+    } catch (error) {
+      this.retry(views, error);
+    }
+  }
+
+  /** A view that fails, say for its selector, waits by itself and holds up no other. */
+  private retry(views: View[], error: unknown): void {
+    let most = 1;
+    for (const view of views.filter((each) => this.failures.has(each))) {
+      const failures = (this.failures.get(view) ?? 0) + 1;
+      most = Math.max(most, failures);
+      this.failures.set(view, failures);
+      view.failLoad(failures >= ATTEMPTS ? messageOf(error) : undefined);
+    }
+    void pause(backoff(most, 200, 5000), this.host.signal).then(() => {
+      for (const view of views) if (this.failures.has(view)) this.add(view);
+    });
+  }
+}

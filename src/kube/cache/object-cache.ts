@@ -1,0 +1,124 @@
+import { formatSelector } from '../../api/labels.js';
+import type { WatchLoop } from '../watch-loop.js';
+import { KindWatch, type CacheOptions } from './kind-watch.js';
+import { View, type CacheQuery, type Snapshot } from './view.js';
+
+/** An unused watch is kept this long, so that a flapping workload does not keep reopening the one on pods. */
+const LINGER_MS = 5000;
+
+function kindKey({ group, version = '', kind }: CacheQuery): string {
+  return `${group}/${version}/${kind}`;
+}
+
+/** The watches that are in use, one for each kind, started and stopped on demand. */
+export class ObjectCache {
+  private readonly watches = new Map<string, KindWatch>();
+  private readonly lingering = new Map<string, NodeJS.Timeout>();
+
+  constructor(private readonly options: CacheOptions) {}
+
+  /** A set of queries, which calls `notify` whenever the answer to one of them may have changed. */
+  subscriptions(notify: () => void): Subscriptions {
+    return new Subscriptions(this, notify);
+  }
+
+  loops(): WatchLoop[] {
+    return [...this.watches.values()].map(({ loop }) => loop);
+  }
+
+  describe(): { kind: string; objects: number }[] {
+    const objects = new Map<string, number>();
+    for (const watch of this.watches.values()) {
+      objects.set(watch.name.kind, (objects.get(watch.name.kind) ?? 0) + watch.countObjects());
+    }
+    return [...objects].map(([kind, count]) => ({ kind, objects: count }));
+  }
+
+  stop(): void {
+    for (const timer of this.lingering.values()) clearTimeout(timer);
+    for (const loop of this.loops()) loop.stop();
+  }
+
+  watchFor(query: CacheQuery): KindWatch {
+    const key = kindKey(query);
+    const { group, version, kind } = query;
+    const watch = this.watches.get(key) ?? new KindWatch({ group, version, kind }, this.options);
+    this.watches.set(key, watch);
+    return watch;
+  }
+
+  release(view: View): void {
+    const key = kindKey(view.query);
+    const watch = this.watchFor(view.query);
+    watch.delete(view);
+    if (!watch.isIdle) return;
+    clearTimeout(this.lingering.get(key));
+    const close = (): void => {
+      this.lingering.delete(key);
+      if (!watch.isIdle) return;
+      watch.loop.stop();
+      this.watches.delete(key);
+    };
+    this.lingering.set(key, setTimeout(close, LINGER_MS).unref());
+  }
+}
+
+interface Subscription {
+  view: View;
+  watch: KindWatch;
+  used: boolean;
+}
+
+/** Queries that stay live for as long as they keep being read: `sweep` ends those not read since the last one. */
+export class Subscriptions {
+  private readonly live = new Map<string, Subscription>();
+
+  constructor(
+    private readonly cache: ObjectCache,
+    private readonly notify: () => void,
+  ) {}
+
+  read(query: CacheQuery): Snapshot {
+    const { watch, view } = this.subscribe(query);
+    return watch.read(view);
+  }
+
+  /** Asks the API server again, for one query or all. They read as loading until it answers. */
+  refresh(query?: CacheQuery): void {
+    for (const { watch, view } of query ? [this.subscribe(query)] : this.live.values()) watch.reload(view);
+  }
+
+  sweep(): void {
+    for (const [key, subscription] of this.live) {
+      if (!subscription.used) {
+        this.cache.release(subscription.view);
+        this.live.delete(key);
+      }
+      subscription.used = false;
+    }
+  }
+
+  close(): void {
+    for (const { view } of this.live.values()) this.cache.release(view);
+    this.live.clear();
+  }
+
+  private subscribe(query: CacheQuery): Subscription {
+    const { namespace, name, selector, whole } = query;
+    const key = [
+      kindKey(query),
+      namespace,
+      name,
+      selector && formatSelector(selector),
+      whole && 'whole',
+    ].join('/');
+    let subscription = this.live.get(key);
+    if (!subscription) {
+      subscription = { view: new View(query, this.notify), watch: this.cache.watchFor(query), used: true };
+      subscription.watch.add(subscription.view);
+      this.live.set(key, subscription);
+    }
+    subscription.used = true;
+    return subscription;
+  }
+}

@@ -1,0 +1,24 @@
+import type { KubeObject } from '../../api/object.js';
+import { withoutSecretValues } from '../../api/secrets.js';
+import type { KindName } from '../discovery.js';
+
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+/** Kinds whose objects can be large and are mostly none of our business. They are watched by metadata. */
+const BULKY = new Map([
+  ['Secret', ''],
+  ['ConfigMap', ''],
+  ['CustomResourceDefinition', 'apiextensions.k8s.io'],
+]);
+
+export function isBulky({ group, kind }: KindName): boolean {
+  return BULKY.get(kind) === group;
+}
+
+/** What is kept of an object that was just read: no copy of itself, and no Secret's values. */
+export function trim(object: KubeObject): KubeObject {
+  const { annotations } = object.metadata;
+  if (!annotations || !(LAST_APPLIED in annotations)) return withoutSecretValues(object);
+  const { [LAST_APPLIED]: _, ...rest } = annotations;
+  return withoutSecretValues({ ...object, metadata: { ...object.metadata, annotations: rest } });
+}

@@ -1,0 +1,110 @@
+import { matchesLabels } from '../../api/labels.js';
+import type { KubeObject } from '../../api/object.js';
+import type { Query } from '../../probes/result.js';
+import { isLater, type WatchEvent } from '../list-watch.js';
+
+export interface CacheQuery extends Query {
+  /** For kinds that are watched by metadata alone: fetch the whole of each match. */
+  whole?: boolean;
+}
+
+export type Snapshot =
+  | { state: 'loading' }
+  | { state: 'failed'; message: string }
+  | {
+      state: 'ready';
+      objects: readonly KubeObject[];
+      /** For a query by name: the last state of the object, if it was seen to be deleted. */
+      removed?: KubeObject;
+    };
+
+export const LOADING: Snapshot = { state: 'loading' };
+
+function sameName(a: KubeObject, b: KubeObject): boolean {
+  return a.metadata.name === b.metadata.name && a.metadata.namespace === b.metadata.namespace;
+}
+
+/**
+ * The objects that match one query: a list, kept current by the events of a shared watch. Lists and the watch
+ * overtake each other, so resourceVersions decide which is the newer. Each change makes a new snapshot, and an
+ * unchanged object keeps its identity.
+ */
+export class View {
+  snapshot = LOADING;
+  private objects: readonly KubeObject[] = [];
+  private removed?: KubeObject;
+  /** The resourceVersion of the last list. */
+  private asOf?: string;
+  /** The events that have come since a list was asked for. */
+  private backlog?: WatchEvent[];
+  /** Whatever list is in flight was asked for too early. */
+  private invalid = true;
+
+  constructor(
+    readonly query: CacheQuery,
+    readonly notify: () => void,
+  ) {}
+
+  matches(object: KubeObject): boolean {
+    return matchesLabels(this.query.selector, object.metadata.labels);
+  }
+
+  /** Hides the objects until a list that is asked for from now on has been read. */
+  invalidate(): void {
+    this.invalid = true;
+    this.snapshot = LOADING;
+  }
+
+  beginLoad(): void {
+    this.invalid = false;
+    this.backlog = [];
+  }
+
+  finishLoad(listed: readonly KubeObject[], version: string): void {
+    const backlog = this.backlog ?? [];
+    const known = new Map(this.objects.map((object) => [object.metadata.uid, object]));
+    this.objects = listed.map((object) => {
+      const old = known.get(object.metadata.uid);
+      return old && old.metadata.resourceVersion === object.metadata.resourceVersion ? old : object;
+    });
+    if (listed.length > 0) this.removed = undefined;
+    this.asOf = version;
+    this.backlog = undefined;
+    for (const event of backlog) this.apply(event);
+    if (!this.invalid) this.publish();
+  }
+
+  /** With no message, the load will be tried again before anyone needs to know. */
+  failLoad(message?: string): void {
+    this.backlog = undefined;
+    this.invalidate();
+    if (message === undefined) return;
+    this.snapshot = { state: 'failed', message };
+    this.notify();
+  }
+
+  onEvent(event: WatchEvent): void {
+    this.backlog?.push(event);
+    if (this.apply(event) && this.snapshot.state === 'ready') this.publish();
+  }
+
+  /** Whether an event concerns this view, and is not already covered by its list. */
+  isNews({ object }: WatchEvent): boolean {
+    const concerned = this.matches(object) || this.objects.some((each) => sameName(each, object));
+    return concerned && (this.asOf === undefined || isLater(object.metadata.resourceVersion, this.asOf));
+  }
+
+  private apply(event: WatchEvent): boolean {
+    if (!this.isNews(event)) return false;
+    const { type, object } = event;
+    const others = this.objects.filter((each) => !sameName(each, object));
+    this.objects = type !== 'DELETED' && this.matches(object) ? others.concat([object]) : others;
+    this.removed = type === 'DELETED' && this.query.name ? object : undefined;
+    return true;
+  }
+
+  private publish(): void {
+    this.snapshot = { state: 'ready', objects: this.objects, removed: this.removed };
+    this.notify();
+  }
+}

@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest';
+import { View } from '../../../src/kube/cache/view.js';
+import { isLater } from '../../../src/kube/list-watch.js';
+import { mergePatch } from '../../../src/kube/merge-patch.js';
+
+const pod = (resourceVersion: string, app = 'web') => ({
+  apiVersion: 'v1',
+  kind: 'Pod',
+  metadata: { name: 'a', uid: 'a', resourceVersion, labels: { app } },
+});
+
+function viewOf() {
+  const view = new View({ group: '', kind: 'Pod', selector: { matchLabels: { app: 'web' } } }, () => {});
+  view.beginLoad();
+  const versions = () =>
+    view.snapshot.state === 'ready'
+      ? view.snapshot.objects.map(({ metadata }) => metadata.resourceVersion)
+      : 'loading';
+  return { view, versions };
+}
+
+test('a deletion that overtakes the list is not undone by it', () => {
+  const { view, versions } = viewOf();
+  view.onEvent({ type: 'DELETED', object: pod('12') });
+  view.finishLoad([pod('9')], '10');
+  expect(versions()).toEqual([]);
+});
+
+test('a watch that lags behind the list does not turn back time', () => {
+  const { view, versions } = viewOf();
+  view.finishLoad([pod('100')], '100');
+  view.onEvent({ type: 'DELETED', object: pod('98') });
+  view.onEvent({ type: 'ADDED', object: pod('99') });
+  expect(versions()).toEqual(['100']);
+});
+
+test('an object that loses its label leaves', () => {
+  const { view, versions } = viewOf();
+  view.finishLoad([pod('1')], '1');
+  view.onEvent({ type: 'MODIFIED', object: pod('2', 'other') });
+  expect(versions()).toEqual([]);
+});
+
+test('a list that was asked for before a refresh does not answer it', () => {
+  const { view, versions } = viewOf();
+  view.invalidate();
+  view.finishLoad([pod('1')], '1');
+  expect(versions()).toBe('loading');
+});
+
+test.each([
+  ['10', '9', true],
+  ['9', '10', false],
+  ['10', '10', false],
+  ['opaque', '10', true],
+])('resourceVersion %s is later than %s: %s', (a, b, later) => {
+  expect(isLater(a, b)).toBe(later);
+});
+
+test('a merge patch holds only what changed, and nulls what went', () => {
+  expect(
+    mergePatch({ a: { b: 1, c: 2 }, d: [1], e: 1 }, { a: { b: 1 }, d: [1, 2], e: 1, f: { g: 1 } }),
+  ).toEqual({
+    a: { c: null },
+    d: [1, 2],
+    f: { g: 1 },
+  });
+});
