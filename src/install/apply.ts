@@ -1,0 +1,101 @@
+import { describeRef, groupKindOf, refOf, type KubeObject } from '../api/object.js';
+import { retry } from '../kube/backoff.js';
+import { hasCode } from '../kube/errors.js';
+import { forEach } from './each.js';
+import { withoutForeignFields } from './foreign-fields.js';
+import { isConflict, ObjectError, type ObjectClient } from './object-client.js';
+import { inWaves } from './order.js';
+import {
+  bundleOf,
+  describeOwner,
+  isBundleReference,
+  isKept,
+  isOwn,
+  withOwner,
+  type Owner,
+} from './ownership.js';
+import { kindDefinedBy } from './place.js';
+
+/** One object to write. */
+export interface Change {
+  object: KubeObject;
+  /** The same object in the installed version. */
+  previous?: KubeObject;
+  /** Its metadata in the cluster, if it exists. */
+  live?: KubeObject;
+}
+
+/**
+ * Looks at what exists before anything is written, and refuses the whole install over an object that is not this
+ * bundle's to write. A Namespace that someone else made is only used, so it is left out of the result.
+ */
+export async function checkOwnership(
+  client: ObjectClient,
+  changes: readonly Change[],
+  owner: Owner,
+  isInstalling: (bundle: string) => boolean,
+): Promise<Change[]> {
+  await forEach(changes, async (change) => {
+    change.live = await client.get(refOf(change.object));
+  });
+  return changes.filter(({ live }) => {
+    if (!live) return true;
+    const name = describeRef(refOf(live));
+    if (live.metadata.deletionTimestamp) throw new Error(`${name} is still being deleted`);
+    if (isOwn(live, owner)) return true;
+    if (groupKindOf(live) === 'Namespace') return false;
+    const other = bundleOf(live.metadata);
+    if (other && isInstalling(other))
+      throw new Error(`${name} already exists and belongs to BundleDeployment ${other}`);
+    if (owner.adopt) return true;
+    throw new Error(`${name} already exists and ${describeOwner(live)}; set spec.adopt to take it over`);
+  });
+}
+
+/** Server-side apply, in dependency order. */
+export async function applyAll(
+  client: ObjectClient,
+  changes: readonly Change[],
+  owner: Owner,
+  onApplied?: (object: KubeObject) => void,
+): Promise<void> {
+  const newKinds = new Set(changes.map(({ object }) => kindDefinedBy(object)));
+  for (const wave of inWaves(changes, ({ object }) => refOf(object))) {
+    await forEach(wave, async (change) => {
+      // A CRD takes a moment to be served, and so does a change to its schema.
+      const settling = (error: unknown): boolean =>
+        newKinds.has(groupKindOf(change.object)) &&
+        error instanceof ObjectError &&
+        !hasCode(error.cause, 403);
+      await retry(() => applyOne(client, change, owner), {
+        attempts: 10,
+        when: settling,
+        signal: client.signal,
+      });
+      onApplied?.(change.object);
+    });
+  }
+}
+
+function applyOne(
+  client: ObjectClient,
+  { object, previous, live: known }: Change,
+  owner: Owner,
+): Promise<void> {
+  let attempts = 0;
+  const attempt = async (): Promise<void> => {
+    const live = attempts++ === 0 ? known : await client.get(refOf(object));
+    // An admin may have asked to keep it, unless the request came from the old manifest and the new one drops it.
+    const keptByAdmin = live !== undefined && isKept(live, owner) && !(previous && isKept(previous, owner));
+    const kept = isKept(object, owner) || keptByAdmin;
+    const desired = withOwner(live ? withoutForeignFields(object, previous, live) : object, owner, kept);
+    // Who owns which field was read from this version, and an autoscaler may act at any time.
+    desired.metadata.resourceVersion = attempts < 5 ? live?.metadata.resourceVersion : undefined;
+    const applied = await client.apply(desired);
+    // References that we did not write, such as RukPak's, would still have a kept object collected.
+    const references = applied.metadata.ownerReferences ?? [];
+    const wanted = references.filter((each) => !isBundleReference(each) || (!kept && each.uid === owner.uid));
+    if (wanted.length < references.length) await client.patchMetadata(applied, { ownerReferences: wanted });
+  };
+  return retry(attempt, { attempts: 8, when: isConflict, signal: client.signal });
+}

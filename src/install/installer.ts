@@ -1,0 +1,136 @@
+import { isDeepStrictEqual } from 'node:util';
+import { describeRef, groupKindOf, keyOf, refOf, type KubeObject, type ObjectRef } from '../api/object.js';
+import type { BundleStatus, InventoryEntry, Revision } from '../api/types.js';
+import { applyAll, checkOwnership, type Change } from './apply.js';
+import type { Claims } from './claims.js';
+import { forEach } from './each.js';
+import {
+  asObserved,
+  installedEntries,
+  withApplied,
+  withCommitted,
+  withoutLeaving,
+  withPlanned,
+} from './ledger.js';
+import type { ObjectClient } from './object-client.js';
+import type { Owner } from './ownership.js';
+import { finderOf, place } from './place.js';
+import { disown, prune } from './prune.js';
+
+/** A volume claim would come back empty and look healthy, and a Job would run again. */
+const NEVER_RECREATED = new Set(['PersistentVolumeClaim', 'Job.batch']);
+const NAMED_IN_NOTE = 5;
+
+export interface Version {
+  revision: Revision;
+  objects: readonly KubeObject[];
+}
+
+export interface InstallerOptions {
+  client: ObjectClient;
+  owner: Owner;
+  claims: Claims;
+  /** Whether a BundleDeployment of this name exists and has a source. */
+  isInstalling(bundle: string): boolean;
+  /** Stores a change to the bundle's status, and returns the result. */
+  record(change: (status: BundleStatus) => BundleStatus): Promise<BundleStatus>;
+}
+
+/** The entries whose objects have been reported missing, and may be put back. */
+export function recreatable(inventory: readonly InventoryEntry[] | undefined): InventoryEntry[] {
+  return installedEntries(inventory).filter(
+    (entry) => entry.memory?.gone && !entry.stage && !NEVER_RECREATED.has(groupKindOf(entry)),
+  );
+}
+
+/** The life cycle of one bundle's objects. Each step can be cut short at any point and simply run again. */
+export class Installer {
+  constructor(private readonly options: InstallerOptions) {}
+
+  /** Plans, applies, and only then prunes. */
+  async install(next: Version, installed: Version | undefined): Promise<void> {
+    const { client, owner, claims, record } = this.options;
+    const objects = await place(next.objects, next.revision.namespace, client.discovery);
+    // A Namespace is shared by design, and holding it would make its bundles install one by one.
+    const claimed = [...objects].filter(([, { kind }]) => kind !== 'Namespace').map(([key]) => key);
+    const { inventory } = await claims.holding(claimed, () => this.apply(next.revision, objects, installed));
+
+    const dropped = installedEntries(inventory).filter((entry) => !objects.has(keyOf(entry)));
+    let letGo: ObjectRef[] = [];
+    if (dropped.length > 0) {
+      await record((status) => ({ ...status, inventory: withCommitted(status.inventory, objects) }));
+      letGo = await prune(client, dropped, [...objects.values()].map(refOf), owner);
+    }
+    await record((status) => ({
+      ...status,
+      inventory: withoutLeaving(withCommitted(status.inventory, objects)),
+      install: { active: next.revision, note: noteOn(letGo) },
+    }));
+  }
+
+  /** Puts back what is missing, from the installed version. Returns what it put back. */
+  async recreate(entries: readonly InventoryEntry[], installed: Version): Promise<ObjectRef[]> {
+    const { client, owner } = this.options;
+    const find = finderOf(installed.objects, installed.revision.namespace);
+    const changes: Change[] = [];
+    await forEach(entries, async (entry) => {
+      const object = find(keyOf(entry));
+      if (object && !(await client.get(entry))) changes.push({ object });
+    });
+    await applyAll(client, changes, owner);
+    return changes.map(({ object }) => refOf(object));
+  }
+
+  /** For a bundle whose source was removed: its objects stay, and are no longer its to delete. */
+  async release(inventory: readonly InventoryEntry[] | undefined): Promise<void> {
+    const { client, owner, record } = this.options;
+    await disown(client, installedEntries(inventory), owner);
+    await record((status) => ({ ...status, inventory: asObserved(status.inventory), install: undefined }));
+  }
+
+  private async apply(
+    target: Revision,
+    objects: Map<string, KubeObject>,
+    installed: Version | undefined,
+  ): Promise<BundleStatus> {
+    const { client, owner, record, isInstalling } = this.options;
+    const findPrevious = finderOf(installed?.objects ?? [], installed?.revision.namespace ?? '');
+    const wanted = [...objects].map(([key, object]): Change => ({ object, previous: findPrevious(key) }));
+    const changes = await checkOwnership(client, wanted, owner, isInstalling);
+
+    const planned = await record((status) => ({
+      ...status,
+      inventory: withPlanned(status.inventory, objects),
+      install: { ...status.install, target },
+    }));
+    const madeBefore = new Set(
+      installedEntries(planned.inventory)
+        .filter(({ stage }) => stage !== 'Planned')
+        .map(keyOf),
+    );
+    const due = changes.filter(
+      (change) => !(madeBefore.has(keyOf(refOf(change.object))) && staysGone(change)),
+    );
+    const applied = new Set<string>();
+    try {
+      await applyAll(client, due, owner, (object) => applied.add(keyOf(refOf(object))));
+    } catch (error) {
+      await record((status) => ({ ...status, inventory: withApplied(status.inventory, applied) }));
+      throw error;
+    }
+    return planned;
+  }
+}
+
+/** An upgrade is no way round the rule on recreating. A Job that it changes, though, is a new Job. */
+function staysGone({ object, previous, live }: Change): boolean {
+  if (live || !NEVER_RECREATED.has(groupKindOf(object))) return false;
+  return object.kind !== 'Job' || !previous || isDeepStrictEqual(object.spec, previous.spec);
+}
+
+function noteOn(letGo: readonly ObjectRef[]): string | undefined {
+  if (letGo.length === 0) return undefined;
+  const names = letGo.map(describeRef).sort();
+  const rest = names.length > NAMED_IN_NOTE ? ` and ${names.length - NAMED_IN_NOTE} more` : '';
+  return `no longer in the bundle, but kept in the cluster: ${names.slice(0, NAMED_IN_NOTE).join(', ')}${rest}`;
+}

@@ -1,0 +1,57 @@
+import { keyOf, refOf, type KubeObject } from '../api/object.js';
+import { compareText } from '../api/text.js';
+import type { InventoryEntry } from '../api/types.js';
+import { expires } from '../health/sighting.js';
+
+// The inventory is a write-ahead log. An object is listed before it is first written and until after it is deleted,
+// so wherever the controller is killed, the next one knows everything that it may have to prune.
+
+type Inventory = readonly InventoryEntry[] | undefined;
+type Objects = ReadonlyMap<string, KubeObject>;
+
+function sorted(entries: InventoryEntry[]): InventoryEntry[] {
+  return entries.sort((a, b) => compareText(keyOf(a), keyOf(b)));
+}
+
+/** The entries that the installer answers for. */
+export function installedEntries(inventory: Inventory = []): InventoryEntry[] {
+  return inventory.filter(({ observed }) => !observed);
+}
+
+/** Lists what is about to be applied. The installed version's entries stay as they are, and are still probed. */
+export function withPlanned(inventory: Inventory = [], objects: Objects): InventoryEntry[] {
+  const entries = new Map(inventory.map((entry) => [keyOf(entry), entry]));
+  for (const [key, object] of objects) {
+    const entry = entries.get(key);
+    if (!entry || entry.observed || entry.stage === 'Leaving') {
+      entries.set(key, { ...refOf(object), stage: 'Planned', memory: entry?.memory });
+    }
+  }
+  return sorted([...entries.values()]);
+}
+
+/** Notes how far a failed attempt came, so that the next does not run a finished Job again. */
+export function withApplied(inventory: Inventory = [], applied: ReadonlySet<string>): InventoryEntry[] {
+  return inventory.map((entry) =>
+    entry.stage === 'Planned' && applied.has(keyOf(entry)) ? { ...entry, stage: 'Applied' } : entry,
+  );
+}
+
+/** Switches probing to the new version. What it dropped stays listed, unprobed, until it has been pruned. */
+export function withCommitted(inventory: Inventory = [], objects: Objects): InventoryEntry[] {
+  return inventory.map((entry) => {
+    const object = objects.get(keyOf(entry));
+    if (!object) return entry.observed ? entry : { ...entry, stage: 'Leaving' };
+    // A Job may be gone again before it is first looked at.
+    return { ...refOf(object), memory: entry.memory ?? (expires(object) ? { expires: true } : undefined) };
+  });
+}
+
+export function withoutLeaving(inventory: Inventory = []): InventoryEntry[] {
+  return inventory.filter(({ stage }) => stage !== 'Leaving');
+}
+
+/** Hands the entries to the health loop, which keeps those that `spec.observe` finds, with their history. */
+export function asObserved(inventory: Inventory = []): InventoryEntry[] {
+  return inventory.map(({ stage: _, ...entry }) => ({ ...entry, observed: entry.observed ?? 'objects' }));
+}

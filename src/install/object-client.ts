@@ -1,0 +1,136 @@
+import type { OutgoingHttpHeaders } from 'node:http';
+import { CONTROLLER_NAME } from '../api/names.js';
+import {
+  describeRef,
+  groupKindOf,
+  groupOf,
+  refOf,
+  versionOf,
+  type KubeObject,
+  type ObjectRef,
+} from '../api/object.js';
+import { messageOf } from '../api/text.js';
+import { retry } from '../kube/backoff.js';
+import type { Discovery, KindName } from '../kube/discovery.js';
+import { ApiError, hasCode, isTransient, KindNotServedError } from '../kube/errors.js';
+import { APPLY_PATCH, MERGE_PATCH, METADATA_ONLY, pathOf, type Resource } from '../kube/resource.js';
+import type { Request, Transport } from '../kube/transport.js';
+
+/** Longer than an admission webhook may take. */
+const WRITE_TIMEOUT_MS = 35_000;
+
+/** The refusals that are known to say nothing about a Secret's content. */
+const HARMLESS =
+  /^\S+ "[^"]*" (not found|is forbidden: (User "|unable to create new content|exceeded quota))/;
+
+export function kindOf({ apiVersion, kind }: Pick<ObjectRef, 'apiVersion' | 'kind'>): KindName {
+  return { group: groupOf(apiVersion), version: versionOf(apiVersion), kind };
+}
+
+/** A failed request, told in terms of its object. */
+export class ObjectError extends Error {
+  constructor(action: string, ref: ObjectRef, cause: unknown) {
+    super(`cannot ${action} ${describeRef(ref)}: ${explain(ref, cause)}`, { cause });
+  }
+}
+
+/** The API server and webhooks quote what they refuse, in forms that no search for the values would find. */
+function explain(ref: ObjectRef, error: unknown): string {
+  if (groupKindOf(ref) !== 'Secret' || !(error instanceof ApiError) || HARMLESS.test(error.message))
+    return messageOf(error);
+  const fields = error.fields.length > 0 ? ` at ${[...new Set(error.fields)].sort().join(', ')}` : '';
+  return `refused with HTTP ${error.code}${fields}; the reply is withheld, since it may quote the Secret's values`;
+}
+
+/** Reads and writes a bundle's objects, as its ServiceAccount if it has one. Only metadata is ever read back. */
+export class ObjectClient {
+  private readonly identity: OutgoingHttpHeaders;
+
+  constructor(
+    private readonly transport: Transport,
+    readonly discovery: Discovery,
+    readonly signal: AbortSignal,
+    serviceAccount?: { name: string; namespace: string },
+  ) {
+    this.identity = serviceAccount
+      ? { 'Impersonate-User': `system:serviceaccount:${serviceAccount.namespace}:${serviceAccount.name}` }
+      : {};
+  }
+
+  /** Undefined if the object, or its whole kind, does not exist. */
+  async get(ref: ObjectRef): Promise<KubeObject | undefined> {
+    try {
+      return await this.send(ref, 'read', false, {});
+    } catch (error) {
+      if (isMissing(error)) return undefined;
+      throw error;
+    }
+  }
+
+  apply(object: KubeObject): Promise<KubeObject> {
+    return this.send(refOf(object), 'apply', true, {
+      method: 'PATCH',
+      query: { fieldManager: CONTROLLER_NAME, force: true, fieldValidation: 'Strict' },
+      headers: APPLY_PATCH,
+      body: object,
+    });
+  }
+
+  /** Fails with a conflict if the object has changed since it was read. */
+  async patchMetadata(live: KubeObject, metadata: Record<string, unknown>): Promise<void> {
+    await this.send(refOf(live), 'update', false, {
+      method: 'PATCH',
+      query: { fieldManager: CONTROLLER_NAME },
+      headers: MERGE_PATCH,
+      body: { metadata: { ...metadata, resourceVersion: live.metadata.resourceVersion } },
+    });
+  }
+
+  /** Deletes this very object, and not another that has taken its name. */
+  async delete(live: KubeObject): Promise<void> {
+    const body = { propagationPolicy: 'Background', preconditions: { uid: live.metadata.uid } };
+    await this.send(refOf(live), 'delete', false, { method: 'DELETE', body }).catch((error: unknown) => {
+      if (!isMissing(error)) throw error;
+    });
+  }
+
+  private async send(
+    ref: ObjectRef,
+    action: string,
+    exactVersion: boolean,
+    request: Omit<Request, 'path'>,
+  ): Promise<KubeObject> {
+    const { discovery, signal } = this;
+    let resource: Resource | undefined;
+    const attempt = async (): Promise<KubeObject> => {
+      resource = await (exactVersion
+        ? discovery.resolve(kindOf(ref))
+        : discovery.resolveAnyVersion(kindOf(ref)));
+      const accept = request.method === 'DELETE' ? {} : METADATA_ONLY;
+      const { metadata } = await this.transport.json<KubeObject>({
+        ...request,
+        path: pathOf(resource, ref),
+        headers: { ...request.headers, ...accept, ...this.identity },
+        timeoutMs: request.method && WRITE_TIMEOUT_MS,
+        signal,
+      });
+      return { apiVersion: ref.apiVersion, kind: ref.kind, metadata };
+    };
+    try {
+      return await retry(attempt, { attempts: 4, when: isTransient, signal });
+    } catch (error) {
+      if (resource && exactVersion && hasCode(error, 404)) discovery.forget(resource);
+      throw new ObjectError(action, ref, error);
+    }
+  }
+}
+
+function isMissing(error: unknown): boolean {
+  return (
+    error instanceof ObjectError && (hasCode(error.cause, 404) || error.cause instanceof KindNotServedError)
+  );
+}
+
+export function isConflict(error: unknown): boolean {
+  return error instanceof ObjectError && hasCode(error.cause, 409);
+}

@@ -1,0 +1,72 @@
+import { recordsAt, stringAt } from '../api/json.js';
+import { API_VERSION, GROUP, OWNER_KIND_LABEL, OWNER_NAME_LABEL } from '../api/names.js';
+import { groupKindOf, type KubeObject, type ObjectMeta, type OwnerReference } from '../api/object.js';
+
+const KIND = 'BundleDeployment';
+
+/** Names the bundle that let an object go, so that going back to an older version can pick it up again. */
+export const RELEASED_BY = `${GROUP}/released-by`;
+
+const HOLDS_DATA = new Set([
+  'Namespace',
+  'CustomResourceDefinition.apiextensions.k8s.io',
+  'PersistentVolume',
+  'PersistentVolumeClaim',
+]);
+
+/** The BundleDeployment on whose behalf objects are written. */
+export interface Owner {
+  name: string;
+  uid: string;
+  adopt: boolean;
+  deleteAll: boolean;
+}
+
+/** Whether an object must outlive its place in the bundle. */
+export function isKept(object: KubeObject, owner: Owner): boolean {
+  if (object.metadata.annotations?.['helm.sh/resource-policy'] === 'keep') return true;
+  return !owner.deleteAll && HOLDS_DATA.has(groupKindOf(object));
+}
+
+export function isBundleReference({ apiVersion, kind }: OwnerReference): boolean {
+  return kind === KIND && apiVersion.startsWith(`${GROUP}/`);
+}
+
+/** The name of the BundleDeployment that an object says it belongs to. RukPak marked its objects the same way. */
+export function bundleOf({ labels, ownerReferences }: ObjectMeta): string | undefined {
+  const labelled = labels?.[OWNER_KIND_LABEL] === KIND ? labels[OWNER_NAME_LABEL] : undefined;
+  return labelled ?? ownerReferences?.find(isBundleReference)?.name;
+}
+
+export function isOwn({ metadata }: KubeObject, owner: Owner): boolean {
+  return (bundleOf(metadata) ?? metadata.annotations?.[RELEASED_BY]) === owner.name;
+}
+
+/** The object as it is applied: labelled, and unless it is kept, due for garbage collection with its bundle. */
+export function withOwner(object: KubeObject, owner: Owner, kept: boolean): KubeObject {
+  const { labels, ownerReferences = [] } = object.metadata;
+  const references = ownerReferences.filter((reference) => !isBundleReference(reference));
+  if (!kept) references.push({ apiVersion: API_VERSION, kind: KIND, name: owner.name, uid: owner.uid });
+  const metadata = {
+    ...object.metadata,
+    labels: { ...labels, [OWNER_KIND_LABEL]: KIND, [OWNER_NAME_LABEL]: owner.name },
+    ownerReferences: references.length > 0 ? references : undefined,
+  };
+  return { ...object, metadata };
+}
+
+/** Whose a stranger's object is, as well as can be told. */
+export function describeOwner({ metadata }: KubeObject): string {
+  const { annotations = {}, labels = {}, ownerReferences = [] } = metadata;
+  const bundle = bundleOf(metadata);
+  if (bundle) return `was left by ${KIND} ${bundle}`;
+  const release = annotations['meta.helm.sh/release-name'];
+  if (release) return `belongs to Helm release ${annotations['meta.helm.sh/release-namespace']}/${release}`;
+  const application = annotations['argocd.argoproj.io/tracking-id']?.split(':')[0];
+  if (application) return `belongs to Argo CD application ${application}`;
+  const [reference] = ownerReferences;
+  if (reference) return `belongs to ${reference.kind} ${reference.name}`;
+  const manager =
+    labels['app.kubernetes.io/managed-by'] ?? stringAt(recordsAt(metadata, 'managedFields')[0], 'manager');
+  return manager ? `is managed by ${manager}` : 'is not part of this bundle';
+}

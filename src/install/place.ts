@@ -1,0 +1,84 @@
+import { stringAt } from '../api/json.js';
+import { describeRef, groupKindOf, groupOf, keyOf, refOf, type KubeObject } from '../api/object.js';
+import { messageOf } from '../api/text.js';
+import { retry } from '../kube/backoff.js';
+import type { Discovery } from '../kube/discovery.js';
+import { isTransient, KindNotServedError } from '../kube/errors.js';
+import { kindOf } from './object-client.js';
+
+/** What `kubectl get -o yaml` leaves in a manifest, and the server would take for a precondition or refuse. */
+const SERVER_FIELDS = ['uid', 'resourceVersion', 'generation', 'managedFields', 'selfLink'];
+
+/** The kind that a CRD defines, as `groupKindOf` writes it. */
+export function kindDefinedBy(object: KubeObject): string | undefined {
+  if (groupKindOf(object) !== 'CustomResourceDefinition.apiextensions.k8s.io') return undefined;
+  return `${stringAt(object, 'spec', 'names', 'kind')}.${stringAt(object, 'spec', 'group')}`;
+}
+
+export function inNamespace(object: KubeObject, namespace: string | undefined): KubeObject {
+  const metadata = Object.entries(object.metadata).filter(
+    ([key]) => !SERVER_FIELDS.includes(key) && key !== 'namespace',
+  );
+  return {
+    ...object,
+    metadata: {
+      ...Object.fromEntries(metadata),
+      name: object.metadata.name,
+      ...(namespace && { namespace }),
+    },
+  };
+}
+
+/** Gives each object the namespace that it will have, by key. A kind may be one that the bundle itself brings. */
+export async function place(
+  objects: readonly KubeObject[],
+  namespace: string,
+  discovery: Discovery,
+): Promise<Map<string, KubeObject>> {
+  const scopes = new Map(objects.map((object) => [kindDefinedBy(object), stringAt(object, 'spec', 'scope')]));
+  const aggregated = objects
+    .filter(({ kind }) => kind === 'APIService')
+    .map((each) => stringAt(each, 'spec', 'group'));
+  const isNamespaced = async (object: KubeObject): Promise<boolean> => {
+    const scope = scopes.get(groupKindOf(object));
+    if (scope) return scope === 'Namespaced';
+    try {
+      return (await retry(() => discovery.resolve(kindOf(object)), { attempts: 4, when: isTransient }))
+        .namespaced;
+    } catch (error) {
+      const awaited = error instanceof KindNotServedError && aggregated.includes(groupOf(object.apiVersion));
+      if (awaited) return object.metadata.namespace !== undefined;
+      throw new Error(`cannot apply ${describeRef(refOf(object))}: ${messageOf(error)}`);
+    }
+  };
+
+  const placed = new Map<string, KubeObject>();
+  for (const each of objects) {
+    const object = inNamespace(
+      each,
+      (await isNamespaced(each)) ? each.metadata.namespace || namespace : undefined,
+    );
+    const ref = refOf(object);
+    if (placed.has(keyOf(ref)))
+      throw new Error(`${describeRef(ref)} is in the bundle twice, once namespaces are filled in`);
+    placed.set(keyOf(ref), object);
+  }
+  return placed;
+}
+
+/** Finds objects of an earlier version by the identity that they were given, with no need for their kinds to exist. */
+export function finderOf(
+  objects: readonly KubeObject[],
+  namespace: string,
+): (key: string) => KubeObject | undefined {
+  const byKey = new Map<string, KubeObject>();
+  for (const object of objects) {
+    for (const candidate of [
+      inNamespace(object, undefined),
+      inNamespace(object, object.metadata.namespace || namespace),
+    ]) {
+      byKey.set(keyOf(refOf(candidate)), candidate);
+    }
+  }
+  return (key) => byKey.get(key);
+}
