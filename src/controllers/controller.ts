@@ -28,6 +28,8 @@ export interface Instruments {
   reconciled(controller: string, result: 'success' | 'error', seconds: number): void;
   /** How long a key waited for a worker. */
   dequeued(controller: string, seconds: number): void;
+  /** The rules and probes were run on this many objects. */
+  evaluated(objects: number): void;
   watchFailed(kind: string): void;
   /** Reported by the leader alone, once the new verdict is stored. */
   transitioned(bundle: string, to: Verdict): void;

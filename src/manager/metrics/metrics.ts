@@ -15,6 +15,7 @@ export class Metrics implements Instruments {
   private readonly leader = this.gauge('leader', 'Whether this replica is the one that writes.');
   private readonly reconciles = this.counter('reconcile_total', 'Reconciles.', 'controller', 'result');
   private readonly reconcileTime = this.histogram('reconcile_duration', 'Time in a reconcile.', 'controller');
+  private readonly evaluations = this.counter('evaluations_total', 'Objects run through their probes.');
   private readonly queueDepth = this.gauge('queue_depth', 'Keys waiting for a worker.', 'controller');
   private readonly queueTimers = this.gauge('queue_timers', 'Keys waiting for a timer.', 'controller');
   private readonly queueWait = this.histogram('queue_wait', 'Time waiting for a worker.', 'controller');
@@ -35,6 +36,10 @@ export class Metrics implements Instruments {
 
   dequeued(controller: string, seconds: number): void {
     this.queueWait.observe({ controller }, seconds);
+  }
+
+  evaluated(objects: number): void {
+    this.evaluations.inc(objects);
   }
 
   watchFailed(kind: string): void {

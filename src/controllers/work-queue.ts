@@ -1,0 +1,156 @@
+import PQueue from 'p-queue';
+import type { Logger } from 'pino';
+import { formatDuration } from '../api/duration.js';
+import { messageOf } from '../api/text.js';
+import { backoff } from '../kube/backoff.js';
+import type { Instruments } from './controller.js';
+
+/** How long a reconcile has to wind up after its deadline, and work may wait beside idle workers. */
+const GRACE_MS = 30_000;
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface QueueOptions {
+  name: string;
+  /** Resolves to the milliseconds until the key is due again, if it is. A rejection is retried with back-off. */
+  reconcile(key: string, signal: AbortSignal): Promise<number | undefined>;
+  /** For each lane. */
+  workers: number;
+  /** Keys in one lane never wait for the workers of another. Default: one lane. */
+  laneOf?(key: string, failing: boolean): string;
+  /** The signal of a reconcile aborts after this long. */
+  deadlineMs: number;
+  retry: { firstMs: number; capMs: number };
+  instruments: Pick<Instruments, 'reconciled' | 'dequeued'>;
+  log: Logger;
+}
+
+interface Running {
+  started: number;
+  abort: AbortController;
+  /** The key was added in the meantime. */
+  again: boolean;
+}
+
+/** A queue of keys. It merges repeats, never runs one key twice at once, and backs off after a failure. */
+export class WorkQueue {
+  private readonly lanes = new Map<string, PQueue>();
+  /** With the time at which each was added. */
+  private readonly waiting = new Map<string, number>();
+  private readonly running = new Map<string, Running>();
+  private readonly timers = new Map<string, NodeJS.Timeout>();
+  private readonly failures = new Map<string, number>();
+  private lastProgress = performance.now();
+  private stopped = false;
+
+  constructor(private readonly options: QueueOptions) {}
+
+  get gauges(): { depth: number; timers: number } {
+    return { depth: this.waiting.size, timers: this.timers.size };
+  }
+
+  add(key: string): void {
+    const running = this.running.get(key);
+    if (running) running.again = true;
+    if (running || this.stopped || this.waiting.has(key)) return;
+    clearTimeout(this.timers.get(key));
+    this.timers.delete(key);
+    if (this.waiting.size === 0) this.lastProgress = performance.now();
+    this.waiting.set(key, performance.now());
+    void this.laneFor(key).add(() => this.work(key));
+  }
+
+  /** Starts the key afresh: what is being done for it is out of date, and so are its failures. */
+  restart(key: string): void {
+    this.running.get(key)?.abort.abort(new Error('superseded'));
+    this.failures.delete(key);
+    this.add(key);
+  }
+
+  /** Drops what is waiting and waits for what is running, which is told to stop if `interrupt` is set. */
+  async stop(interrupt: boolean): Promise<void> {
+    this.stopped = true;
+    for (const timer of this.timers.values()) clearTimeout(timer);
+    for (const lane of this.lanes.values()) lane.clear();
+    this.waiting.clear();
+    if (interrupt) for (const { abort } of this.running.values()) abort.abort(new Error('shutting down'));
+    await Promise.all([...this.lanes.values()].map((lane) => lane.onIdle()));
+  }
+
+  /** Why only a restart would get the queue moving. */
+  problem(): string | undefined {
+    const now = performance.now();
+    const limit = this.options.deadlineMs + GRACE_MS;
+    for (const [key, { started }] of this.running) {
+      if (now - started > limit)
+        return `the reconcile of ${key} is stuck: it has run for over ${formatDuration(limit)}`;
+    }
+    const stalled =
+      this.waiting.size > 0 && now - this.lastProgress > (this.running.size > 0 ? limit : GRACE_MS);
+    return stalled ? `the queue holds ${this.waiting.size} keys but makes no progress` : undefined;
+  }
+
+  private laneFor(key: string): PQueue {
+    const name = this.options.laneOf?.(key, this.failures.has(key)) ?? '';
+    let lane = this.lanes.get(name);
+    if (!lane) {
+      lane = new PQueue({ concurrency: this.options.workers });
+      if (name) lane.once('idle', () => this.lanes.delete(name));
+      this.lanes.set(name, lane);
+    }
+    return lane;
+  }
+
+  private async work(key: string): Promise<void> {
+    const { name, instruments, deadlineMs } = this.options;
+    const running = { started: performance.now(), abort: new AbortController(), again: false };
+    instruments.dequeued(name, (running.started - (this.waiting.get(key) ?? running.started)) / 1000);
+    this.lastProgress = running.started;
+    this.waiting.delete(key);
+    this.running.set(key, running);
+    const deadline = setTimeout(() => running.abort.abort(new DeadlineError(deadlineMs)), deadlineMs);
+
+    const { result, delay = Infinity } = await this.attempt(key, running.abort.signal);
+
+    clearTimeout(deadline);
+    this.running.delete(key);
+    instruments.reconciled(name, result, (performance.now() - running.started) / 1000);
+    if (running.again) this.add(key);
+    else if (delay < Infinity && !this.stopped) {
+      this.timers.set(
+        key,
+        setTimeout(() => this.add(key), Math.min(Math.max(delay, 1), LONGEST_TIMER_MS)),
+      );
+    }
+  }
+
+  private async attempt(
+    key: string,
+    signal: AbortSignal,
+  ): Promise<{ result: 'success' | 'error'; delay?: number }> {
+    const { retry, log } = this.options;
+    try {
+      const delay = await this.options.reconcile(key, signal);
+      this.failures.delete(key);
+      return { result: 'success', delay };
+    } catch (error) {
+      if (isInterrupted(signal)) return { result: 'success' };
+      const failures = (this.failures.get(key) ?? 0) + 1;
+      this.failures.set(key, failures);
+      const delay = backoff(failures, retry.firstMs, retry.capMs);
+      log.warn({ name: key, error: messageOf(error), retryIn: formatDuration(delay) }, 'reconcile failed');
+      return { result: 'error', delay };
+    }
+  }
+}
+
+class DeadlineError extends Error {
+  constructor(deadlineMs: number) {
+    super(`not done within ${formatDuration(deadlineMs)}`);
+  }
+}
+
+/** Whether a reconcile was called off, as opposed to failing or running out of time. */
+export function isInterrupted(signal: AbortSignal): boolean {
+  return signal.aborted && !(signal.reason instanceof DeadlineError);
+}

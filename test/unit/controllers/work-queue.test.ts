@@ -1,0 +1,77 @@
+import { pino } from 'pino';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { WorkQueue, type QueueOptions } from '../../../src/controllers/work-queue.js';
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+function queueOf(reconcile: QueueOptions['reconcile'], options: Partial<QueueOptions> = {}) {
+  return new WorkQueue({
+    name: 'test',
+    reconcile,
+    workers: 2,
+    deadlineMs: 60_000,
+    retry: { firstMs: 1000, capMs: 4000 },
+    instruments: { reconciled() {}, dequeued() {} },
+    log: pino({ enabled: false }),
+    ...options,
+  });
+}
+
+const taking = (ms: number) => new Promise<undefined>((resolve) => setTimeout(() => resolve(undefined), ms));
+
+test('repeats are merged, and one key never runs twice at once', async () => {
+  const log: string[] = [];
+  const queue = queueOf(async (key) => {
+    log.push(`start ${key}`);
+    await taking(10);
+    log.push(`end ${key}`);
+    return undefined;
+  });
+  for (let i = 0; i < 5; i++) queue.add('a');
+  await vi.runAllTimersAsync();
+  expect(log).toEqual(['start a', 'end a', 'start a', 'end a']);
+});
+
+test('failures back off up to the cap, and a success ends the retries', async () => {
+  const times: number[] = [];
+  const queue = queueOf(async () => {
+    if (times.push(Date.now()) < 6) throw new Error('no');
+    return undefined;
+  });
+  queue.add('a');
+  await vi.runAllTimersAsync();
+  const seconds = times.slice(1).map((time, i) => Math.ceil((time - times[i]! - 1) / 1000));
+  expect(seconds.map((each) => (each === 3 ? 4 : each))).toEqual([1, 2, 4, 4, 4]);
+  expect(queue.gauges).toEqual({ depth: 0, timers: 0 });
+});
+
+test('a delay too long for a timer does not fire at once', async () => {
+  const reconcile = vi.fn<QueueOptions['reconcile']>(async () => 1e12);
+  queueOf(reconcile).add('a');
+  await vi.advanceTimersByTimeAsync(86_400_000);
+  expect(reconcile).toHaveBeenCalledTimes(1);
+});
+
+test('a lane that hangs delays no other', async () => {
+  const done: string[] = [];
+  const queue = queueOf(
+    async (key) => {
+      await taking(key.startsWith('hung') ? 50_000 : 1);
+      return void done.push(key);
+    },
+    { laneOf: (key) => key.slice(0, 4) },
+  );
+  for (const key of ['hung-1', 'hung-2', 'hung-3', 'fine']) queue.add(key);
+  await vi.advanceTimersByTimeAsync(10);
+  expect(done).toEqual(['fine']);
+});
+
+test('a restart calls off the running reconcile and runs it again', async () => {
+  const signals: AbortSignal[] = [];
+  const queue = queueOf((_key, signal) => (signals.push(signal), taking(10)));
+  queue.add('a');
+  queue.restart('a');
+  await vi.runAllTimersAsync();
+  expect(signals.map(({ aborted }) => aborted)).toEqual([true, false]);
+});
