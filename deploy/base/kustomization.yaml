@@ -1,0 +1,12 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../../crds
+  - namespace.yaml
+  - rbac.yaml
+  - deployment.yaml
+  - disruption-budget.yaml
+  - service.yaml
+labels:
+  - pairs:
+      app.kubernetes.io/name: bundle-health

@@ -1,0 +1,29 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: bundle-health
+  namespace: bundle-health-system
+---
+# A bundle may hold any kind, roles included, and may ask to be installed as a ServiceAccount.
+# overlays/observe-only replaces these rules.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: bundle-health
+rules:
+  - apiGroups: ['*']
+    resources: ['*']
+    verbs: ['*']
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: bundle-health
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: bundle-health
+subjects:
+  - kind: ServiceAccount
+    name: bundle-health
+    namespace: bundle-health-system

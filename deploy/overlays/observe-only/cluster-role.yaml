@@ -1,0 +1,11 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: bundle-health
+rules:
+  - apiGroups: ['*']
+    resources: ['*']
+    verbs: [get, list, watch]
+  - apiGroups: [core.rukpak.io]
+    resources: [bundledeployments/status, probesets/status]
+    verbs: [patch]

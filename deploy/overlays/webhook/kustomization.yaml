@@ -1,0 +1,7 @@
+# The full install, with the validating webhook.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../../base
+components:
+  - ../../components/webhook
