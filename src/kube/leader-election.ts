@@ -25,6 +25,13 @@ export interface ElectionOptions extends LeaseTiming {
   log: Logger;
 }
 
+/** For `TransportHooks.beforeWrite`: it stops a write that was decided on before the lease lapsed. */
+export function fence(leadership: Pick<LeaderElector, 'isLeader'>): () => void {
+  return () => {
+    if (!leadership.isLeader()) throw new Error('this replica is not the leader');
+  };
+}
+
 /**
  * Campaigns for a Lease for as long as it runs; losing it is no reason to exit. Every time here is read from the
  * local monotonic clock. The times in the Lease are written for people and never compared, so clocks may disagree.
