@@ -1,5 +1,6 @@
 import type { ProbeSpec } from '../../api/types.js';
 import type { Rule } from '../result.js';
+import { celProbe } from './cel.js';
 import { conditionProbe } from './condition.js';
 import { fieldEqualsProbe } from './field-equals.js';
 import { fieldsEqualProbe } from './fields-equal.js';
@@ -9,6 +10,7 @@ const PROBE_TYPES: Record<string, (spec: ProbeSpec) => Rule | undefined> = {
   condition: ({ condition }) => condition && conditionProbe(condition),
   fieldEquals: ({ fieldEquals }) => fieldEquals && fieldEqualsProbe(fieldEquals),
   fieldsEqual: ({ fieldsEqual }) => fieldsEqual && fieldsEqualProbe(fieldsEqual),
+  cel: ({ cel }) => cel && celProbe(cel),
 };
 
 /** The test that a probe describes, before its severity is applied. Throws if the probe is invalid. */

@@ -1,0 +1,63 @@
+import { field } from '../../api/json.js';
+import { LIMITS } from '../../api/names.js';
+import type { KubeObject } from '../../api/object.js';
+import { withoutSecretValues } from '../../api/secrets.js';
+import type { Context } from '../result.js';
+import { TextError } from '../types/invalid.js';
+import { withinTimeLimit } from './budget.js';
+import { unfit } from './compiler.js';
+import { compileTree } from './interpreter.js';
+import { checkType, parse } from './library.js';
+import { NeedsTimeLimit } from './regex.js';
+import { isList, Run, type Fault, type Step } from './values.js';
+
+interface Types {
+  bool: boolean;
+  string: string;
+}
+
+const JS_TYPES = { bool: 'boolean', string: 'string' };
+
+export interface Expression<T> {
+  /** Throws `OverBudget`. Asks the context only for what the expression names. */
+  evaluate(self: KubeObject, context: Context): T | Fault;
+  /** The fields of `self` that the expression names, each with its text and its value. */
+  observe(self: KubeObject): [text: string, value: unknown][];
+}
+
+function execute(step: Step, globals: readonly unknown[]): unknown {
+  try {
+    return step(new Run([...globals]));
+  } catch (error) {
+    if (!(error instanceof NeedsTimeLimit)) throw error;
+    return withinTimeLimit(() => step(new Run([...globals], true)));
+  }
+}
+
+function follow(root: unknown, keys: readonly string[]): unknown {
+  return keys.reduce((value, key) => (isList(value) ? value[Number(key)] : field(value, key)), root);
+}
+
+/** Throws, with a position where there is one, if the expression is invalid or cannot give the wanted type. */
+export function compileExpression<T extends keyof Types>(source: string, wanted: T): Expression<Types[T]> {
+  const bytes = Buffer.byteLength(source);
+  if (bytes > LIMITS.expressionBytes) {
+    throw new Error(
+      `${bytes} bytes is over the limit of ${LIMITS.expressionBytes / 1024} KiB for an expression`,
+    );
+  }
+  const tree = parse(source);
+  const { step, facts } = compileTree(tree);
+  const type = checkType(source, facts.hasCalls);
+  if (type !== wanted && type !== 'dyn') throw new TextError(`gives ${type}, not ${wanted}`, tree.start);
+  facts.patterns.compile();
+  return {
+    evaluate(self, context) {
+      const now = facts.globals.has('now') && new Date(context.now());
+      const objects = facts.globals.has('objects') && context.objects().map(withoutSecretValues);
+      const value = execute(step, [self, now, objects]);
+      return typeof value === JS_TYPES[wanted] ? (value as Types[T]) : unfit(tree, value, `a ${wanted}`);
+    },
+    observe: (self) => [...facts.fields].map(([text, keys]) => [text, follow(self, keys)]),
+  };
+}
