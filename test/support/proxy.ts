@@ -1,0 +1,209 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Agent, createServer, request } from 'node:https';
+import type { AddressInfo, Socket } from 'node:net';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { pause } from '../../src/kube/backoff.js';
+import { writeKubeconfig } from '../../src/sandbox/identities.js';
+import type { TestCluster } from './cluster.js';
+import { callOf, type Call } from './proxy-call.js';
+
+/** A `request` never reaches the API server. A `reply` is to a request that the server has carried out. */
+export type Moment = 'request' | 'reply';
+
+export type Fault =
+  /** Answers in the API server's place. */
+  | { status: number; retryAfter?: number }
+  | { cut: Moment }
+  /** Until the rule is lifted. A request whose client has gone by then is dropped. */
+  | { hold: Moment }
+  /** Changes the query on the way. */
+  | { query: Record<string, string> }
+  /** Makes each piece of a reply late, in order. It also applies to watches that are already open. */
+  | { delayMs: number };
+
+export interface Injection {
+  /** The calls that it has affected. */
+  hits: Call[];
+  lift(): void;
+}
+
+type Filter = (call: Call) => unknown;
+
+interface Rule extends Injection {
+  when: Filter;
+  fault: Fault;
+  lifted: Promise<void>;
+}
+
+function latch() {
+  let open!: () => void;
+  const opened = new Promise<void>((resolve) => (open = resolve));
+  return { open, opened };
+}
+
+/** Stands between a controller and the real API server, on loopback, and does as its rules say. */
+export class FaultProxy {
+  /** Every request so far. */
+  readonly calls: Call[] = [];
+  server = '';
+  /** Leads through the proxy, as an administrator. */
+  kubeconfig = '';
+  private readonly rules = new Set<Rule>();
+  private readonly sockets = new Map<Socket, { call?: Call; silence?: Promise<void> }>();
+  private readonly agent: Agent;
+
+  private constructor(private readonly cluster: TestCluster) {
+    this.agent = new Agent({ keepAlive: true, ca: readFileSync(cluster.caPath) });
+  }
+
+  /** It serves the API server's own certificate, and stops with the cluster. */
+  static async start(cluster: TestCluster): Promise<FaultProxy> {
+    const proxy = new FaultProxy(cluster);
+    const { caPath, directory, token } = cluster;
+    const tls = { cert: readFileSync(caPath), key: readFileSync(join(directory, 'apiserver.key')) };
+    const server = createServer({ ...tls, keepAliveTimeout: 0 }, (incoming, response) => {
+      proxy.serve(incoming, response).catch(() => response.destroy());
+    });
+    server.on('secureConnection', (socket) => {
+      proxy.sockets.set(socket, {});
+      socket.once('close', () => proxy.sockets.delete(socket));
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    cluster.defer(() => {
+      server.close().closeAllConnections();
+      proxy.agent.destroy();
+    });
+    const { port } = server.address() as AddressInfo;
+    proxy.server = `https://127.0.0.1:${port}`;
+    const path = join(directory, `proxy-${port}.kubeconfig`);
+    proxy.kubeconfig = await writeKubeconfig(path, { server: proxy.server, caPath }, token);
+    return proxy;
+  }
+
+  /** The first rule that matches a call decides its fate. */
+  inject(when: Filter, fault: Fault): Injection {
+    const { open, opened } = latch();
+    const lift = () => {
+      this.rules.delete(rule);
+      open();
+    };
+    const rule: Rule = { when, fault, hits: [], lifted: opened, lift };
+    this.rules.add(rule);
+    return rule;
+  }
+
+  watches(): Call[] {
+    return [...this.sockets.values()].flatMap(({ call }) => (call?.watch ? call : []));
+  }
+
+  /** Closes the connections that carry these calls, or all, idle ones too. Returns how many. */
+  cut(which?: Filter): number {
+    const chosen = this.connections(which);
+    for (const [socket] of chosen) socket.destroy();
+    return chosen.length;
+  }
+
+  /** Lets nothing more pass on those connections, and leaves them open. New connections work. */
+  stall(which?: Filter) {
+    const { open, opened } = latch();
+    const chosen = this.connections(which).filter(([, { silence }]) => !silence);
+    for (const [, connection] of chosen) connection.silence = opened;
+    /** Delivers what was held up. */
+    const resume = () => {
+      for (const [, connection] of chosen) connection.silence = undefined;
+      open();
+    };
+    /** Loses what was held up. */
+    const cut = () => {
+      for (const [socket] of chosen) socket.destroy();
+      open();
+    };
+    return { connections: chosen.length, resume, cut };
+  }
+
+  private connections(which?: Filter) {
+    return [...this.sockets].filter(([, { call }]) => !which || (call && which(call)));
+  }
+
+  private ruleFor(call: Call, delays: boolean): Rule | undefined {
+    return [...this.rules].find(({ when, fault }) => 'delayMs' in fault === delays && when(call));
+  }
+
+  private async serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { socket } = incoming;
+    const connection = this.sockets.get(socket) ?? {};
+    const call = callOf(incoming, await text(incoming));
+    connection.call = call;
+    await connection.silence;
+    this.calls.push(call);
+    const rule = this.ruleFor(call, false);
+    const fault: Partial<Record<'cut' | 'hold', Moment>> & object = rule?.fault ?? {};
+    const pass = async (moment: Moment) => {
+      if (fault.cut === moment || fault.hold === moment) rule?.hits.push(call);
+      if (fault.cut === moment) socket.destroy();
+      if (fault.hold === moment) await rule?.lifted;
+      if (socket.destroyed) throw new Error('the client has gone');
+    };
+
+    await pass('request');
+    if (rule && ('status' in rule.fault || 'query' in rule.fault)) rule.hits.push(call);
+    if (rule && 'status' in rule.fault) refuse(response, rule.fault);
+    else {
+      const query = rule && 'query' in rule.fault ? rule.fault.query : {};
+      const reply = await this.forward(incoming, response, call, query);
+      await pass('reply');
+      await this.relay(call, reply, response, connection);
+    }
+    if (connection.call === call) connection.call = undefined;
+  }
+
+  private forward({ headers }: IncomingMessage, response: ServerResponse, call: Call, query: object) {
+    const search = new URLSearchParams({ ...Object.fromEntries(call.query), ...query });
+    const url = `${this.cluster.server}${call.path}?${search.toString()}`;
+    return new Promise<IncomingMessage>((resolve, reject) => {
+      const outgoing = request(url, { method: call.method, headers, agent: this.agent }, resolve);
+      outgoing.on('error', reject).end(call.body);
+      response.once('close', () => response.writableFinished || outgoing.destroy());
+    });
+  }
+
+  /** Even the end of a reply, or its failure, waits its turn behind a delay or a stall. */
+  private relay(
+    call: Call,
+    reply: IncomingMessage,
+    response: ServerResponse,
+    at: { silence?: Promise<void> },
+  ) {
+    let queue = Promise.resolve();
+    const send = (deliver: () => unknown) => {
+      const rule = this.ruleFor(call, true);
+      rule?.hits.push(call);
+      const due = rule && 'delayMs' in rule.fault ? pause(rule.fault.delayMs) : undefined;
+      queue = queue.then(async () => {
+        await due;
+        await at.silence;
+        if (!response.destroyed) deliver();
+      });
+      return queue;
+    };
+    void send(() => response.writeHead(reply.statusCode ?? 502, reply.headers).flushHeaders());
+    reply.on('data', (chunk: Buffer) => void send(() => response.write(chunk)));
+    return once(reply, 'end').then(
+      () => send(() => response.end()),
+      () => send(() => response.destroy()),
+    );
+  }
+}
+
+function refuse(response: ServerResponse, { status, retryAfter }: { status: number; retryAfter?: number }) {
+  const body = { apiVersion: 'v1', kind: 'Status', status: 'Failure', code: status };
+  response
+    .writeHead(status, {
+      'Content-Type': 'application/json',
+      ...(retryAfter && { 'Retry-After': retryAfter }),
+    })
+    .end(JSON.stringify({ ...body, message: `an injected ${status}` }));
+}
