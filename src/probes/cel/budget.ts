@@ -3,7 +3,7 @@ import { field } from '../../api/json.js';
 import { LIMITS } from '../../api/names.js';
 
 /** A step is about one node of an expression, one item of a list, or eight characters. */
-const STEPS = 1_000_000;
+const STEPS = 500_000;
 const CHARACTERS_PER_STEP = 8;
 const LONGEST_TRY_MILLISECONDS = 32 * LIMITS.expressionMilliseconds;
 

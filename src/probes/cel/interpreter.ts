@@ -22,6 +22,7 @@ import { Fault, Optional, worseFault, type Step } from './values.js';
 export const GLOBALS: readonly string[] = ['self', 'now', 'objects'];
 
 const TYPE_NAMES = 'bool bytes double google int list map null_type string type uint'.split(' ');
+const FAULT_STEPS = 4;
 const DEPTH = 200;
 /** The type checker spells out each type, and these are what let a type's name grow: `{a: a}` doubles it. */
 const COMPUTED_KEYS = 4;
@@ -164,8 +165,9 @@ export function compileTree(root: ASTNode): { step: Step; facts: Facts } {
       compileAt(child, variable === undefined ? scope : [...scope, variable], depth + 1);
     const step = compileNode({ facts, scope, compile }, node);
     return (run) => {
-      run.spend(1);
-      return step(run);
+      const value = step(run);
+      run.spend(value instanceof Fault ? FAULT_STEPS : 1);
+      return value;
     };
   };
   return { step: compileAt(root, GLOBALS, 1), facts };

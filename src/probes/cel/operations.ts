@@ -5,7 +5,7 @@ import { Fault, isList, isMap, Optional, type Run } from './values.js';
 export type Operation = (run: Run, operands: unknown[]) => unknown;
 
 /** In steps. */
-const COSTS = { call: 12, error: 1000, timeZone: 10_000 };
+const COSTS = { call: 12, formatTime: 100, formatDuration: 1000, error: 1000, timeZone: 10_000 };
 const LONGEST_DURATION = 64;
 const LONGEST_ERROR = 200;
 const SEARCHES = ['contains', 'indexOf', 'lastIndexOf', 'split', 'replace'];
@@ -139,6 +139,8 @@ function surcharge(name: string, operands: unknown[]): number {
   const [text = 0, sought = 0, replacement = 0] = operands.map(lengthOf);
   if (name.startsWith('get')) return operands.length > 1 ? COSTS.timeZone : 0;
   if (name === 'json') return text;
+  if (name === 'string' && operands[0] instanceof Date) return COSTS.formatTime;
+  if (name === 'string' && typeof operands[0] === 'object') return COSTS.formatDuration;
   if (!SEARCHES.includes(name)) return 0;
   const pieces = name === 'split' || name === 'replace' ? (text + 1) / Math.max(1, sought) : 0;
   return Math.ceil((text * sought) / 64 + pieces * (0.5 + replacement / 8));

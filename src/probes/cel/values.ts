@@ -14,7 +14,7 @@ export class Fault {
 
 /** Errors outrank absences, and the order in which two faults were met never matters. */
 export function worseFault(a: Fault | undefined, b: Fault): Fault {
-  if (!a) return b;
+  if (!a || a === b) return b;
   if (a.kind !== b.kind) return a.kind === 'error' ? a : b;
   return a.message <= b.message ? a : b;
 }
