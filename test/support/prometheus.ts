@@ -1,0 +1,71 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse, stringify } from 'yaml';
+import { packagePath } from '../../src/sandbox/controller.js';
+import { startChild } from '../../src/sandbox/process.js';
+import { freePort, retryingTakenPorts, untilUp } from '../../src/sandbox/startup.js';
+import type { TestCluster } from './cluster.js';
+
+export const RULES_FILE = packagePath('deploy/monitoring/rules.yaml');
+
+export function monitoringFile(name: string) {
+  return parse(readFileSync(packagePath(`deploy/monitoring/${name}`), 'utf8'));
+}
+
+export function alertRules(): { alert: string; for: string; annotations: Record<string, string> }[] {
+  return monitoringFile('rules.yaml').groups.flatMap(({ rules }: any) =>
+    rules.filter((rule: any) => rule.alert),
+  );
+}
+
+function run(program: string, args: string[], input?: string) {
+  const { error, status, stdout, stderr } = spawnSync(program, args, { input, encoding: 'utf8' });
+  if (error)
+    throw new Error(`cannot run ${program} (${error.message}); install Debian's package "prometheus"`);
+  return { code: status, output: stdout + stderr };
+}
+
+export const promtool = (args: string[], input?: string) => run('promtool', args, input);
+
+/** The real Prometheus with the shipped rules, scraping as the shipped ServiceMonitor would, but every second. */
+export async function startPrometheus(cluster: TestCluster, metricsUrls: string[]) {
+  run('prometheus', ['--version']);
+  const config = join(cluster.directory, 'prometheus.yaml');
+  const job = {
+    job_name: 'bundle-health',
+    honor_labels: monitoringFile('service-monitor.yaml').spec.endpoints[0].honorLabels,
+    static_configs: [
+      { targets: metricsUrls.map((url) => new URL(url).host), labels: { namespace: 'bundle-health-system' } },
+    ],
+  };
+  const global = { scrape_interval: '1s', evaluation_interval: '1s' };
+  writeFileSync(config, stringify({ global, rule_files: [RULES_FILE], scrape_configs: [job] }));
+
+  const origin = await retryingTakenPorts(async () => {
+    const address = `127.0.0.1:${await freePort()}`;
+    const flags = [
+      `--config.file=${config}`,
+      `--storage.tsdb.path=${join(cluster.directory, 'prometheus')}`,
+      `--web.listen-address=${address}`,
+    ];
+    const child = await startChild('prometheus', flags, {
+      logFile: join(cluster.directory, 'prometheus.log'),
+    });
+    cluster.defer(() => child.stop('SIGKILL'));
+    await untilUp('prometheus', child, async () => (await fetch(`http://${address}/-/ready`)).ok);
+    return `http://${address}`;
+  });
+
+  const get = async (path: string) => {
+    const { data, error } = (await (await fetch(`${origin}/api/v1/${path}`)).json()) as any;
+    if (error) throw new Error(`${path}: ${error}`);
+    return data;
+  };
+  return {
+    query: async (query: string): Promise<{ metric: Record<string, string>; value: [number, string] }[]> =>
+      (await get(`query?${new URLSearchParams({ query }).toString()}`)).result,
+    /** Those that are pending or firing. */
+    alerts: async (): Promise<any[]> => (await get('alerts')).alerts,
+  };
+}
