@@ -1,14 +1,15 @@
-import { isRecord, stringAt } from '../../api/json.js';
+import { field, isRecord, stringAt } from '../../api/json.js';
 import type { Sense, Signal } from './signal.js';
-import { toneOf, wordsOf, type Tone } from './vocabulary.js';
+import { reportsError, toneOf, wordsOf, type Tone } from './vocabulary.js';
 
-const PHASE = /^(?:(?:current|overall|printable) )?(?:phase|state|status|health)$/;
-const PART_PHASE = /\b(?:phase|state|status|health|result|compliant)$/;
-const FLAG = /^(?:is )?(?:ready|ready to use|available|healthy)$/;
-const ERROR = /\b(?:err|errors?|failure)(?: (?:message|msg|reason))?$/;
+const MAIN_PHASE = /^(?:(?:current|overall|printable) )?(?:phase|state|status|health)$/;
+const PHASE = /\b(?:phase|state|status|health|result|compliant)$/;
+const FLAG = /^(?:is )?(?:ready|ready to use|available|healthy|success|succeeded|pass|passed)$/;
+const FAULT_FLAG = /^(?:is |has )?(?:failed|degraded|stalled|errors?)$/;
+const ERROR = /^(?!last ).*\b(?:err|errors?|failure)(?: (?:message|msg|reason))?$/;
 
-/** Fields that tell of the past or of a wish. */
-export const NOT_THE_PRESENT = /\b(?:previous|prev|old|desired|target|requested|expected|history)\b/;
+/** Kinds that run to completion, for which `Running` is not the goal. */
+const RUNS_ONCE = /(?<!Cron|Scheduled)(?:Run|Job|Workflow|Experiment|Backup|Restore)$/;
 
 const SENSES: Record<Tone, Sense> = {
   failed: 'failed',
@@ -19,44 +20,63 @@ const SENSES: Record<Tone, Sense> = {
   good: 'good',
 };
 
-function detailOf(holder: unknown, key: string): string {
-  const detail = [`${key}Reason`, 'reason', 'message', 'errorMessage'].map((name) => stringAt(holder, name));
-  const text = [...new Set(detail)].filter(Boolean).join(': ');
-  return text ? ` (${text})` : '';
+/** Whether a field tells of the past or of a wish. */
+export function isNotThePresent(key: string): boolean {
+  return /\b(?:previous|prev|old|desired|target|requested|expected|history)\b/.test(wordsOf(key));
 }
 
-function errorText(value: unknown): string | undefined {
+function describe(holder: unknown, key: string, value: string): string {
+  const names = [`${key}Reason`, 'reason', 'message', 'description'];
+  const detail = [...new Set(names.map((name) => stringAt(holder, name)))].filter(Boolean).join(': ');
+  return detail ? `${key}=${value} (${detail})` : `${key}=${value}`;
+}
+
+function flagSignal(holder: unknown, key: string): Signal | undefined {
+  const value = field(holder, key);
+  const text = typeof value === 'boolean' ? String(value) : stringAt(holder, key)?.toLowerCase();
+  if (text !== 'true' && text !== 'false') return undefined;
+  return { sense: text === 'true' ? 'good' : 'unready', message: describe(holder, key, text) };
+}
+
+function errorSignal(holder: unknown, key: string): Signal | undefined {
+  const value = field(holder, key);
   const first: unknown = Array.isArray(value) ? value[0] : value;
-  return typeof first === 'string' ? first : stringAt(first, 'message');
+  const text = typeof first === 'string' ? first : stringAt(first, 'message');
+  if (!text || /^(?:0|false|none|null|<nil>)$/i.test(text)) return undefined;
+  return { sense: 'failed', message: `${key}: ${text}` };
 }
 
-function signalOf(holder: unknown, key: string, value: unknown): Signal | undefined {
+function senseOfPhase(kind: string, key: string, value: string): Sense | undefined {
+  const [tone, main] = [toneOf(value), MAIN_PHASE.test(wordsOf(key))];
+  if (!main) return tone && SENSES[tone];
+  if (tone === 'resting' && !/paused/i.test(value)) return 'resting';
+  if (RUNS_ONCE.test(kind) && wordsOf(value) === 'running') return 'incomplete';
+  return tone ? SENSES[tone] : 'doubtful';
+}
+
+function signalOf(kind: string, holder: unknown, key: string): Signal | undefined {
   const name = wordsOf(key);
-  if (NOT_THE_PRESENT.test(name)) return undefined;
-  if (FLAG.test(name) && /^(?:true|false)$/i.test(typeof value === 'boolean' ? `${value}` : textOf(value))) {
-    const ready = value === true || textOf(value).toLowerCase() === 'true';
-    return { sense: ready ? 'good' : 'unready', message: `${key}=${ready}${detailOf(holder, key)}` };
+  if (FLAG.test(name)) return flagSignal(holder, key);
+  if (FAULT_FLAG.test(name) && field(holder, key) === true) {
+    return { sense: 'failed', message: describe(holder, key, 'true') };
   }
-  if (ERROR.test(name)) {
-    const text = errorText(value);
-    return text && !name.startsWith('last ') ? { sense: 'failed', message: `${key}: ${text}` } : undefined;
-  }
-  if (!PART_PHASE.test(name) || !textOf(value)) return undefined;
-  const tone = toneOf(textOf(value));
-  const message = `${key}=${textOf(value)}${detailOf(holder, key)}`;
-  if (tone) return { sense: SENSES[tone], message };
-  return PHASE.test(name) ? { sense: 'unrecognised', message } : undefined;
-}
-
-function textOf(value: unknown): string {
-  return typeof value === 'string' ? value : '';
+  if (ERROR.test(name)) return errorSignal(holder, key);
+  const value = stringAt(holder, key);
+  if (!value || !PHASE.test(name)) return undefined;
+  const sense = senseOfPhase(kind, key, value);
+  return sense && { sense, message: describe(holder, key, value) };
 }
 
 /** What the phases, ready flags and error fields of a status, or of one of its parts, say. */
-export function fieldSignals(holder: unknown, only: RegExp = /(?:)/): Signal[] {
-  if (!isRecord(holder)) return [];
-  const entries = Object.entries(holder).filter(([key]) => only.test(key));
-  const signalsOf = (some: typeof entries): Signal[] =>
-    some.flatMap(([key, value]) => signalOf(holder, key, value) ?? []);
-  return signalsOf(entries);
+export function fieldSignals(kind: string, holder: unknown): Signal[] {
+  const keys = isRecord(holder) ? Object.keys(holder) : [];
+  return keys.filter((key) => !isNotThePresent(key)).flatMap((key) => signalOf(kind, holder, key) ?? []);
+}
+
+/** A bare `reason` or `message` that reports an error. Beside anything firmer, it may be a leftover. */
+export function proseSignals(holder: unknown): Signal[] {
+  return ['reason', 'message'].flatMap((key): Signal[] => {
+    const text = stringAt(holder, key) ?? '';
+    return reportsError(text) ? [{ sense: 'failed', message: `${key}: ${text}` }] : [];
+  });
 }

@@ -1,10 +1,19 @@
-import { field, recordsAt, stringAt } from '../../api/json.js';
+import { field, isRecord, recordsAt, stringAt } from '../../api/json.js';
 import { groupOf, versionOf, type KubeObject } from '../../api/object.js';
 import { PASS, type Context, type Result } from '../result.js';
 
 const CRDS = { group: 'apiextensions.k8s.io', version: 'v1', kind: 'CustomResourceDefinition' };
+const AWAITING: Result = { outcome: 'Awaiting', message: 'no status yet' };
 
-const READS_STATUS = /^\{?\.status\b/;
+function isEmpty(value: unknown): boolean {
+  if (typeof value === 'object' && value !== null) return Object.keys(value).length === 0;
+  return value === null || value === undefined || value === '';
+}
+
+/** Whether a status is absent, or has only empty fields. */
+export function isBlank(status: unknown): boolean {
+  return isRecord(status) ? Object.values(status).every(isEmpty) : isEmpty(status);
+}
 
 function pluralOf(kind: string): string {
   const name = kind.toLowerCase();
@@ -22,33 +31,27 @@ function findDefinition({ apiVersion, kind }: KubeObject, context: Context): Kub
   return guessed?.length === 0 ? context.find(CRDS)?.filter(defines) : guessed;
 }
 
-/**
- * A status subresource alone shows nothing, and neither do conditions in the schema: generators scaffold the
- * first, and many kinds that are only configuration declare the second for an optional controller.
- */
+/** A status subresource or schema alone shows nothing: many kinds that are only configuration declare one. */
 function expectsStatus(crd: KubeObject, version: string): boolean {
   const served = recordsAt(crd, 'spec', 'versions').find((each) => stringAt(each, 'name') === version);
-  const status = field(served, 'schema', 'openAPIV3Schema', 'properties', 'status');
+  const columns = recordsAt(served, 'additionalPrinterColumns');
   return (
-    field(status, 'default') !== undefined ||
-    recordsAt(served, 'additionalPrinterColumns').some((column) =>
-      READS_STATUS.test(stringAt(column, 'jsonPath') ?? ''),
-    )
+    columns.some((column) => /^\.status\b/.test(stringAt(column, 'jsonPath') ?? '')) ||
+    !isBlank(field(served, 'schema', 'openAPIV3Schema', 'properties', 'status', 'default'))
   );
 }
 
-/** Judges an object that has no status by whether its CRD shows that one will come. */
+/** Judges an object whose status is blank by whether its CRD shows that one will come. */
 export function awaitFirstStatus(object: KubeObject, context: Context): Result {
   // The API server requires a dot in a CRD's group.
   if (!groupOf(object.apiVersion).includes('.')) return PASS;
   const found = findDefinition(object, context);
   const crd = found?.[0];
-  if (crd) {
-    const expected = expectsStatus(crd, versionOf(object.apiVersion));
-    return expected ? { outcome: 'Awaiting', message: 'no status yet' } : PASS;
-  }
+  if (crd) return expectsStatus(crd, versionOf(object.apiVersion)) ? AWAITING : PASS;
   // A kind that is served with no CRD belongs to an aggregated API.
   if (found && context.complete) return PASS;
+  // With no CRD to ask, fields that stand empty show what is to come.
+  if (found && !isEmpty(object.status)) return AWAITING;
   return {
     outcome: 'Unknown',
     reason: 'ObjectLookupFailure',

@@ -1,65 +1,68 @@
-import { field, isRecord, numberAt } from '../../api/json.js';
+import { field, isRecord, numberAt, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { changedAtOf, isStale } from '../conditions.js';
 import { PASS, type Context, type Replicas, type Result } from '../result.js';
-import { conditionSignals, isVouchedFor } from './conditions.js';
-import { fieldSignals } from './fields.js';
-import { awaitFirstStatus } from './first-status.js';
-import { partsOf } from './parts.js';
+import { conditionSignals, hasPauseCondition } from './conditions.js';
+import { fieldSignals, proseSignals } from './fields.js';
+import { awaitFirstStatus, isBlank } from './first-status.js';
+import { partSignals } from './parts.js';
 import { replicaSignals, replicasOf } from './replicas.js';
-import { decide, says, type Signal } from './signal.js';
+import { decide, only, type Signal } from './signal.js';
 
 function isSet(object: KubeObject, ...flags: string[]): boolean {
   return flags.some((flag) => field(object, 'spec', flag) === true);
 }
 
-function isBlank(value: unknown): boolean {
-  if (typeof value === 'object' && value !== null) return Object.keys(value).length === 0;
-  return value === null || value === undefined || value === '';
+function isPaused(object: KubeObject): boolean {
+  return (
+    isSet(object, 'paused', 'pause') ||
+    hasPauseCondition(object.status) ||
+    stringAt(object.status, 'phase') === 'Paused'
+  );
 }
 
-/** Parts are heard less the more the status says of the whole. */
-function partSignals(object: KubeObject, status: Record<string, unknown>, whole: Signal[]): Signal[] {
-  if (isVouchedFor(status)) return [];
-  const only = whole.length > 0 ? /^health$/ : undefined;
-  return partsOf(status).flatMap(({ path, value }) =>
-    [...conditionSignals(object, value), ...fieldSignals(value, only)].map(({ sense, message }) => ({
-      sense: sense === 'reconciling' ? 'working' : sense,
-      message: `${path}: ${message}`,
-    })),
-  );
+function signalsOf(object: KubeObject, status: Record<string, unknown>, replicas?: Replicas): Signal[] {
+  if (isStale(object)) {
+    const observed = numberAt(status, 'observedGeneration');
+    return [
+      {
+        sense: 'stale',
+        message: `the status describes generation ${observed}, not ${object.metadata.generation}`,
+      },
+    ];
+  }
+  const conditions = conditionSignals(object, status);
+  // The other fields name no generation, and were written with the conditions.
+  if (conditions.length > 0 && conditions.every(({ sense }) => sense === 'stale')) return conditions;
+
+  const whole = [...conditions, ...fieldSignals(object.kind, status), ...replicaSignals(replicas)];
+  const silent = whole.every(({ sense }) => sense === 'doubtful');
+  const signals = [...whole, ...partSignals(object, status, silent), ...(silent ? proseSignals(status) : [])];
+  const awaited = Array.isArray(status.conditions) && status.conditions.length === 0;
+  return awaited ? [...signals, { sense: 'doubtful', message: 'no conditions yet' }] : signals;
+}
+
+/** Pausing excuses the rollout, not lost pods. Under `spec.paused`, an operator may never read the new spec. */
+function despitePause(object: KubeObject, signals: Signal[], replicas?: Replicas): Signal[] {
+  const stale = only(signals, 'stale');
+  if (stale.length > 0) return isSet(object, 'paused', 'pause') ? [] : stale;
+  return [
+    ...only(signals, 'halted', 'failed', 'resting', 'impaired'),
+    ...only(replicaSignals(replicas), 'unready', 'incomplete'),
+  ];
 }
 
 function judge(object: KubeObject, context: Context, replicas?: Replicas): Result {
-  // A suspended object is not reconciled, so its status may stay stale or absent for good.
+  // What is suspended is not reconciled, so its status may stay stale or absent for good.
   if (isSet(object, 'suspend', 'suspended')) return PASS;
-  const paused = isSet(object, 'paused', 'pause');
   const { status } = object;
-  if (isBlank(status) || (isRecord(status) && Object.values(status).every(isBlank))) {
-    return paused ? PASS : awaitFirstStatus(object, context);
-  }
-  if (!isRecord(status)) return decide(fieldSignals({ status }));
-  if (isStale(object) && !paused) {
-    const observed = numberAt(status, 'observedGeneration');
-    return {
-      outcome: 'Stale',
-      message: `status describes generation ${observed}, not ${object.metadata.generation}`,
-    };
-  }
-
-  const conditions = conditionSignals(object, status);
-  if (conditions.length > 0 && conditions.every(({ sense }) => sense === 'stale')) {
-    return paused ? PASS : decide(conditions);
-  }
-  const whole = [...conditions, ...fieldSignals(status)];
-  const signals = [...whole, ...partSignals(object, status, whole), ...replicaSignals(replicas, paused)];
-  return decide(
-    paused ? signals.filter((signal) => !says([signal], 'working', 'reconciling', 'stale')) : signals,
-  );
+  if (isBlank(status)) return isPaused(object) ? PASS : awaitFirstStatus(object, context);
+  const signals = signalsOf(object, isRecord(status) ? status : { status }, replicas);
+  return decide(isPaused(object) ? despitePause(object, signals, replicas) : signals);
 }
 
 /** Judges any kind by the conventions that operators share. It knows no operator by name. */
 export function generalRule(object: KubeObject, context: Context): Result {
-  const replicas = replicasOf(object);
+  const replicas = replicasOf(object.spec, object.status);
   return { ...judge(object, context, replicas), changedAt: changedAtOf(object), replicas };
 }

@@ -1,19 +1,27 @@
 import { isRecord, stringAt } from '../../api/json.js';
-import { NOT_THE_PRESENT } from './fields.js';
-import { wordsOf } from './vocabulary.js';
+import type { KubeObject } from '../../api/object.js';
+import { conditionSignals, isVouchedFor } from './conditions.js';
+import { fieldSignals, isNotThePresent } from './fields.js';
+import { replicaSignals, replicasOf } from './replicas.js';
+import { only, type Sense, type Signal } from './signal.js';
 
 /** A mapping inside a status, such as a listener or a component. */
-export interface Part {
+interface Part {
   path: string;
   value: Record<string, unknown>;
 }
 
 const DEPTH = 3;
 
+/** Paths under a field such as `modelStatus`, which reports on the object and not on a step that it retried. */
+const REPORT = /^(?!last)\w*(?:[sS]tatus|[sS]tate|[hH]ealth)\b/;
+
+/** One part cannot speak for the whole object. */
+const DEMOTED: Partial<Record<Sense, Sense>> = { reconciling: 'working', resting: 'good' };
+
 function childrenOf({ path, value }: Part): Part[] {
   return Object.entries(value).flatMap(([key, child]): Part[] => {
-    const name = wordsOf(key);
-    if (name.endsWith('conditions') || name.startsWith('last ') || NOT_THE_PRESENT.test(name)) return [];
+    if (/conditions$/i.test(key) || isNotThePresent(key)) return [];
     const at = path ? `${path}.${key}` : key;
     if (!Array.isArray(child)) return isRecord(child) ? [{ path: at, value: child }] : [];
     // Named, not numbered, so that a reordered list gives the same message.
@@ -23,9 +31,28 @@ function childrenOf({ path, value }: Part): Part[] {
   });
 }
 
-/** The mappings nested in a status, but for those that record the past. */
-export function partsOf(status: Record<string, unknown>): Part[] {
-  const levels = [childrenOf({ path: '', value: status })];
-  while (levels.length < DEPTH) levels.push(levels.at(-1)?.flatMap(childrenOf) ?? []);
-  return levels.flat();
+function descendantsOf(part: Part, depth: number): Part[] {
+  return depth === 0 ? [] : childrenOf(part).flatMap((child) => [child, ...descendantsOf(child, depth - 1)]);
+}
+
+function signalsOf(object: KubeObject, { path, value }: Part, alone: boolean): Signal[] {
+  const conditions = conditionSignals(object, value);
+  const fields = fieldSignals(object.kind, value);
+  if (alone) return [...conditions, ...fields, ...replicaSignals(replicasOf(undefined, value))];
+  const health = only(fieldSignals(object.kind, { health: value.health }), 'failed', 'impaired');
+  return [...conditions, ...health, ...(REPORT.test(path) ? only(fields, 'failed') : [])];
+}
+
+/**
+ * What the mappings nested in a status say. They are heard in full when they are `alone`, with the top level
+ * silent, and only for their failures when a summary condition vouches for the whole.
+ */
+export function partSignals(object: KubeObject, status: Record<string, unknown>, alone: boolean): Signal[] {
+  const signals = descendantsOf({ path: '', value: status }, DEPTH).flatMap((part) =>
+    signalsOf(object, part, alone).map(({ sense, message }) => ({
+      sense: DEMOTED[sense] ?? sense,
+      message: `${part.path}: ${message}`,
+    })),
+  );
+  return isVouchedFor(status) ? only(signals, 'halted', 'failed', 'impaired') : signals;
 }

@@ -1,40 +1,64 @@
-import { numberAt } from '../../api/json.js';
-import type { KubeObject } from '../../api/object.js';
+import { numberAt, stringAt } from '../../api/json.js';
 import type { Replicas } from '../result.js';
 import type { Signal } from './signal.js';
+
+const UNITS = ['Replicas', 'Instances', 'Members', 'Nodes'];
 
 function firstCount(holder: unknown, ...names: string[]): number | undefined {
   return names.map((name) => numberAt(holder, name)).find((count) => count !== undefined);
 }
 
-/** Counts under the names that Kubernetes' own workloads use, if the status tells how many are ready. */
-export function replicasOf({ spec, status }: KubeObject): Replicas | undefined {
-  const desired =
-    firstCount(status, 'desiredNumberScheduled', 'desiredReplicas') ??
-    firstCount(spec, 'replicas', 'instances') ??
-    firstCount(status, 'replicas');
-  const updated = firstCount(status, 'updatedReplicas', 'updatedNumberScheduled');
-  const ready = firstCount(
-    status,
-    'availableReplicas',
-    'readyReplicas',
-    'readyInstances',
-    'numberAvailable',
-    'numberReady',
-  );
-  // Go omits a zero, but a lone `replicas` may be there only for the scale subresource.
-  const counted = (ready ?? updated ?? firstCount(status, 'unavailableReplicas')) !== undefined;
-  if (desired === undefined || !counted) return undefined;
-  return { desired, updated: updated ?? desired, available: ready ?? 0 };
+function counts(desired?: number, available?: number, updated?: number): Replicas | undefined {
+  if (desired === undefined || available === undefined) return undefined;
+  return { desired, updated: updated ?? desired, available };
 }
 
-/** Pausing excuses the rollout, not lost pods. */
-export function replicaSignals(replicas: Replicas | undefined, paused: boolean): Signal[] {
+/** As a Deployment counts, in replicas or another unit. */
+function countsOfUnit(spec: unknown, status: unknown, unit: string): Replicas | undefined {
+  const total = unit.toLowerCase();
+  const desired =
+    firstCount(status, `desired${unit}`, `expected${unit}`) ??
+    numberAt(spec, total) ??
+    numberAt(status, total);
+  const updated = numberAt(status, `updated${unit}`);
+  // Go omits a zero, but a lone `replicas` may be there only for the scale subresource.
+  const counted = firstCount(status, `updated${unit}`, `unavailable${unit}`, `expected${unit}`) !== undefined;
+  const omitted = counted ? 0 : undefined;
+  return counts(desired, firstCount(status, `available${unit}`, `ready${unit}`) ?? omitted, updated);
+}
+
+function countsOfDaemons(status: unknown): Replicas | undefined {
+  return counts(
+    numberAt(status, 'desiredNumberScheduled'),
+    firstCount(status, 'numberAvailable', 'numberReady'),
+    numberAt(status, 'updatedNumberScheduled'),
+  );
+}
+
+/** `2/3`, as written for a printer column. */
+function countsOfRatio(status: unknown): Replicas | undefined {
+  const ratio = ['ready', 'readyReplicas', 'replicas', 'statusReplicas']
+    .map((name) => /^(\d{1,9})\/(\d{1,9})$/.exec(stringAt(status, name) ?? ''))
+    .find(Boolean);
+  return ratio ? counts(Number(ratio[2]), Number(ratio[1])) : undefined;
+}
+
+/** The counts of a status that tells how many are ready. */
+export function replicasOf(spec: unknown, status: unknown): Replicas | undefined {
+  return (
+    UNITS.map((unit) => countsOfUnit(spec, status, unit)).find(Boolean) ??
+    countsOfDaemons(status) ??
+    countsOfRatio(status)
+  );
+}
+
+export function replicaSignals(replicas: Replicas | undefined): Signal[] {
   if (!replicas) return [];
   const { desired, updated, available } = replicas;
-  if (updated < desired && !paused && (updated > 0 || available > 0)) {
-    return [{ sense: 'working', message: `${updated}/${desired} updated` }];
-  }
-  if (available >= desired) return [{ sense: 'good', message: '' }];
-  return [{ sense: available > 0 ? 'short' : 'unready', message: `${available}/${desired} available` }];
+  const shortfall = available > 0 ? 'incomplete' : 'unready';
+  const signals: Signal[] = [
+    { sense: available < desired ? shortfall : 'good', message: `${available}/${desired} available` },
+  ];
+  const rolling = updated < desired && (updated > 0 || available > 0);
+  return rolling ? [...signals, { sense: 'working', message: `${updated}/${desired} updated` }] : signals;
 }

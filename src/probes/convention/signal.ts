@@ -1,5 +1,5 @@
 import { compareText } from '../../api/text.js';
-import type { Outcome, Result } from '../result.js';
+import { PASS, type Outcome, type Result } from '../result.js';
 
 /** What one part of a status can say, and its outcome. Where parts disagree, the earliest entry here decides. */
 const OUTCOMES = {
@@ -8,15 +8,17 @@ const OUTCOMES = {
   /** The operator is at work on the whole object, so a failure beside it belongs to an earlier attempt. */
   reconciling: 'Working',
   failed: 'Failed',
+  /** Stopped on purpose, so not expected to be ready. */
+  resting: 'Pass',
   stale: 'Stale',
   working: 'Working',
   unready: 'NotReady',
-  /** Short of its replicas, but serving. One eviction must not page. */
-  short: 'Awaiting',
+  /** Serving short of its replicas, or still running. Neither one eviction nor a long run may page. */
+  incomplete: 'Awaiting',
   impaired: 'Impaired',
   good: 'Pass',
-  /** A phase that the vocabulary lacks. */
-  unrecognised: 'Awaiting',
+  /** A hint that counts only while nothing says that all is well. */
+  doubtful: 'Awaiting',
 } as const satisfies Record<string, Outcome>;
 
 export type Sense = keyof typeof OUTCOMES;
@@ -30,15 +32,17 @@ export interface Signal {
 const PRECEDENCE = Object.keys(OUTCOMES);
 const MESSAGES_SHOWN = 3;
 
-export function says(signals: readonly Signal[], ...senses: Sense[]): boolean {
-  return signals.some(({ sense }) => senses.includes(sense));
+export function only(signals: readonly Signal[], ...senses: Sense[]): Signal[] {
+  return signals.filter(({ sense }) => senses.includes(sense));
 }
 
 /** The outcome of the leading sense, with what was seen of it. A status that says nothing passes. */
 export function decide(signals: readonly Signal[]): Result {
-  const leading = PRECEDENCE.flatMap((sense) => signals.filter((signal) => signal.sense === sense))[0]?.sense;
-  if (leading === undefined || leading === 'good') return { outcome: 'Pass', message: '' };
-  const seen = signals.filter(({ sense }) => sense === leading).map(({ message }) => message);
+  const leading = signals
+    .map(({ sense }) => sense)
+    .sort((a, b) => PRECEDENCE.indexOf(a) - PRECEDENCE.indexOf(b))[0];
+  if (leading === undefined || OUTCOMES[leading] === 'Pass') return PASS;
+  const seen = only(signals, leading).map(({ message }) => message);
   const messages = [...new Set(seen)].sort(compareText);
   const more = messages.length - MESSAGES_SHOWN;
   const shown = [...messages.slice(0, MESSAGES_SHOWN), ...(more > 0 ? [`and ${more} more`] : [])];

@@ -13,13 +13,14 @@ const ERROR = anyOf(`
 const FAULT = anyOf(`
   aborted backoff back_off bad broken cancell?ed conflicts? conflicted conflicting corrupt corrupted crash crashed
   crashing crashloop critical damaged dead declined degraded disconnected duplicated? evicted exceeded exhausted
-  expired fault faulted faulty illegal inadmissible incompatible inconsistent incorrect insufficient irrecoverable
-  lost malformed misconfigured misconfiguration mismatch missing oom oomkilled outage overlapping problems? red
+  expired fallback fault faulted faulty illegal inadmissible incompatible inconsistent incorrect insufficient irrecoverable
+  lost malformed misconfigured misconfiguration mismatch missing oom oomkilled orphan orphaned outage overlapping problems? red
   revoked stalled stuck terminal timed_out timedout timeout unauthenticated unhealthy unprocessable unreachable
   unrecoverable unresolvable unresolved unresponsive unsatisfiable unschedulable unsuccessful unsupported violated
-  violations? wrong abnormal noncompliant non_compliant rolled_back already_exists
+  violations? unexpected unexpectedly wrong abnormal noncompliant non_compliant rolled_back already_exists
+  action_required
   not_(?:found|allowed|permitted|supported|valid|accepted|authori[sz]ed|compliant|exist|reachable|satisfiable)
-  no_(?:\\w+_){0,3}(?:found|valid|matching|such)`);
+  no_(?:\\w+_){0,3}(?:found|valid|matching|such|could)`);
 
 const RESTING = anyOf(`
   paused suspended hibernated hibernating hibernation stopped halted disabled idle inactive standby sleeping
@@ -47,7 +48,7 @@ const GOOD = anyOf(`
   succeeded succeed success successful successfully complete completed done finished passed valid validated verified
   accepted admitted applied approved attached bound compliant configured connected created deployed enforced
   established exists initiali[sz]ed installed issued programmed provisioned published reachable reconciled registered
-  released resolved synced synchroni[sz]ed in_sync updated upgraded current`);
+  released resolved synced synchroni[sz]ed in_sync updated upgraded current latest`);
 
 /** "No errors" and "not degraded" name a fault only to deny it; "failing over" is a remedy. */
 const DENIED = new RegExp(
@@ -90,14 +91,22 @@ function withoutNames(message: string): string {
   return message.slice(0, CHARACTERS_READ).replace(/"[^"]*"|\B'[^']*'|\w+(?:[-/]\w+)+/g, ' name ');
 }
 
+/** Whether a message reports an error outright, and not just a word that may go with one. */
+export function reportsError(message: string): boolean {
+  return NAMES_ERROR.test(wordsOf(withoutNames(message)).replace(DENIED, ''));
+}
+
+export function reportsWait(reason: string, message: string): boolean {
+  return /\b(?:a?wait|pending|yet\b|not reconciled)/.test(wordsOf(`${reason} ${withoutNames(message)}`));
+}
+
 /** What a reason and its message say together. The reason leads, unless the message reports an error. */
 export function toneOfExplanation(reason: string, message: string): Tone | undefined {
-  const [byReason, prose] = [toneOf(reason), withoutNames(message)];
-  if (byReason === 'resting') return byReason;
-  if (NAMES_ERROR.test(wordsOf(prose).replace(DENIED, ''))) return 'failed';
-  if (byReason === 'failed' || byReason === 'working') return byReason;
-  const byMessage = toneOf(prose);
+  if (reportsError(message)) return 'failed';
+  const byReason = toneOf(reason);
+  if (byReason === 'failed' || byReason === 'working' || byReason === 'resting') return byReason;
+  const byMessage = toneOf(withoutNames(message));
   // What is being waited for is often "not found" or "missing".
-  if (byMessage === 'failed' && /\b(?:a?wait|pending)/.test(wordsOf(`${reason} ${prose}`))) return 'waiting';
-  return byMessage === 'failed' || byMessage === 'working' ? byMessage : (byReason ?? byMessage);
+  if (byMessage === 'failed') return reportsWait(reason, message) ? 'waiting' : 'failed';
+  return byMessage === 'working' ? 'working' : byReason;
 }

@@ -1,0 +1,132 @@
+import { describe, expect, it } from 'vitest';
+import { condition, conditions, judge, widget } from './fixtures.js';
+
+describe.each<[string, string[][]]>([
+  [
+    'Pass',
+    [
+      ['Ready=True'],
+      ['Failed=False', 'JobCreated=True'],
+      ['Ready=True', 'Degraded=False/NoErrors'],
+      ['Ready=True', 'Active=False/ScalerNotActive'],
+      ['Ready=True', 'Migratable=False/LocalDisk'],
+      ['Ready=True', 'Synced=False/ReconcilePaused'],
+      ['Ready=True', 'MetricsAvailable=False/Disabled'],
+      ['Ready=False/ScaledToZero'],
+      ['Available=True', 'Progressing=True/NewReplicaSetAvailable'],
+      ['Available=True', 'Healthy=False', 'Paused=True'],
+      ['Created=True', 'Running=False', 'Succeeded=True'],
+      ['NoWarnings=True', 'AllReplicasReady=True'],
+      ['Running=True/Successful: Awaiting the next reconciliation'],
+    ],
+  ],
+  [
+    'Impaired',
+    [
+      ['Ready=True', 'Warning=True/DeprecatedField'],
+      ['Ready=True', 'Archiver=False/UploadFailed'],
+      ['Ready=True', 'BackupReady=False: no snapshot found'],
+    ],
+  ],
+  [
+    'NotReady',
+    [
+      ['Ready=False'],
+      ['Ready=False/Pending'],
+      ['Ready=False/DependencyNotReady'],
+      ['Ready=False: the container stopped'],
+      ['Ready=False: waiting for the missing volume'],
+      ['Ready=False: pod "error-pages" of failed-jobs/web is not ready'],
+      ['Ready=False: 0 errors so far'],
+      ['Ready=True', 'Synced=False'],
+      ['DatabaseReady=False', 'CacheReady=True'],
+      ['Accepted=False/Pending'],
+      ['NotReady=True'],
+    ],
+  ],
+  [
+    'Working',
+    [
+      ['Ready=Unknown'],
+      ['Ready=Unknown/RevisionMissing'],
+      ['Ready=Unknown', 'Released=False/UpgradeFailed'],
+      ['Ready=False/Creating'],
+      ['Ready=False/CreateInProgress'],
+      ['Ready=False: restoring a snapshot'],
+      ['Ready=False/BuildFailed', 'Reconciling=True'],
+      ['Ready=False/Expired', 'Issuing=True/Expired'],
+      ['Ready=True', 'RollingUpdate=True'],
+      ['Available=True', 'Progressing=True/ReplicaSetUpdated'],
+      ['NotReady=True/Creating'],
+      ['Running=True: Reconciling'],
+    ],
+  ],
+  [
+    'Failed',
+    [
+      ['Ready=False/TLSSecretNotFound'],
+      ['Ready=False/UPDATE_FAILED'],
+      ['Ready=False/Applying: error: syntax is wrong'],
+      ['Ready=False: the token has expired'],
+      ['Ready=True', 'Synced=False/ReconcileError'],
+      ['Ready=False/Creating', 'Synced=False/ReconcileError'],
+      ['Ready=False/BuildFailed', 'Reconciling=True/ProgressingWithRetry'],
+      ['Stalled=True', 'Reconciling=True'],
+      ['Available=True', 'Degraded=True'],
+      ['Available=True', 'Progressing=False/ProgressDeadlineExceeded'],
+      ['ReconcileFailed=True'],
+      ['HasErrors=True', 'Ready=False'],
+      ['Error=False', 'Error=True'],
+      ['NotReady=True/InvalidResourceException'],
+      ['Accepted=False'],
+      ['Complete=True/JobFailed'],
+      ['Advertised=False/ProviderError'],
+    ],
+  ],
+  ['Awaiting', [['Advertised=False']]],
+])('conditions that give %s', (outcome, cases) => {
+  it.each(cases.map((texts) => [texts]))('%j', (texts) => {
+    expect(judge(widget(conditions(...texts))).outcome).toBe(outcome);
+  });
+});
+
+describe('conditions over time', () => {
+  const at = (text: string, hour: number) =>
+    condition(text, { lastTransitionTime: `2025-03-01T0${hour}:00:00Z` });
+  const of = (text: string, observedGeneration: unknown) => condition(text, { observedGeneration });
+
+  it.each([
+    ['the newest of a repeated type', [at('Ready=False/Error', 1), at('Ready=True', 2)], 'Pass'],
+    ['a failure appended to the log', [at('Ready=True', 1), at('Ready=False/Error', 2)], 'Failed'],
+    ['an activity that readiness ended', [at('Creating=True', 1), at('Ready=True', 2)], 'Pass'],
+    ['an activity that began since', [at('Ready=True', 1), at('Upgrading=True', 2)], 'Working'],
+    ['a stale pass', [of('Ready=True', 1)], 'Stale'],
+    ['a stale failure', [of('Stalled=True', '1')], 'Stale'],
+    ['a minor condition left behind', [of('Ready=True', 2), of('Released=False/Failed', 1)], 'Pass'],
+    ['a current failure by a stale summary', [of('Ready=True', 1), of('Synced=False/Error', 2)], 'Failed'],
+    ['a severity of Error', [condition('Ready=False', { severity: 'Error' })], 'Failed'],
+    ['a severity of Info', [condition('Ready=False/NodeMissing', { severity: 'Info' })], 'Working'],
+    ['sloppy types', [null, 7, { type: 'Ready', status: true, reason: null }], 'Pass'],
+  ])('reads %s', (_name, list, outcome) => {
+    expect(judge(widget({ conditions: list })).outcome).toBe(outcome);
+  });
+
+  it('dates the object by its latest condition', () => {
+    const { changedAt } = judge(widget({ conditions: [at('Ready=False', 3), at('Synced=True', 1)] }));
+    expect(changedAt).toBe(Date.parse('2025-03-01T03:00:00Z'));
+  });
+});
+
+describe('messages', () => {
+  it('quotes the reason and message of what failed, and nothing else', () => {
+    const status = conditions('Ready=True/Available', 'Synced=False/UpdateFailed: quota reached');
+    expect(judge(widget(status)).message).toBe('Synced=False (UpdateFailed: quota reached)');
+  });
+
+  it('names a few and counts the rest', () => {
+    const status = conditions(...['E', 'D', 'C', 'B', 'A'].map((part) => `Part${part}Failed=True`));
+    expect(judge(widget(status)).message).toBe(
+      'PartAFailed=True; PartBFailed=True; PartCFailed=True; and 2 more',
+    );
+  });
+});

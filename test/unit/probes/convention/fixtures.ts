@@ -1,0 +1,26 @@
+import type { KubeObject } from '../../../../src/api/object.js';
+import { conventionRule } from '../../../../src/probes/convention/index.js';
+import type { Context } from '../../../../src/probes/result.js';
+
+/** Reads `Type=Status/Reason: message`; the reason and the message are optional. */
+export function condition(text: string, more: object = {}) {
+  const [, type, status, reason, message] = /^([^=]+)=(\w+)(?:\/(\w+))?(?:: (.*))?$/.exec(text) ?? [];
+  return { type, status, reason, message, ...more };
+}
+
+export const conditions = (...texts: string[]) => ({ conditions: texts.map((text) => condition(text)) });
+
+export function widget(status: unknown, more: Partial<KubeObject> = {}): KubeObject {
+  const metadata = { name: 'sample', generation: 2, creationTimestamp: '2025-03-01T00:00:00Z' };
+  return { apiVersion: 'example.com/v1', kind: 'Widget', metadata, status, ...more };
+}
+
+export function judge(object: KubeObject, context: Partial<Context> = {}) {
+  return conventionRule(object, {
+    now: () => 0,
+    objects: () => [],
+    find: () => [],
+    complete: false,
+    ...context,
+  });
+}

@@ -1,0 +1,91 @@
+import { describe, expect, it } from 'vitest';
+import { condition, conditions, judge, widget } from './fixtures.js';
+
+describe('fields', () => {
+  it.each([
+    [{ phase: 'Running' }, 'Pass'],
+    [{ phase: 'Cluster in healthy state' }, 'Pass'],
+    [{ phase: 'Stopped', ready: false }, 'Pass'],
+    [{ phase: 'Ready', previousPhase: 'Failed', lastError: 'timeout', error: '' }, 'Pass'],
+    [{ phase: 'Ready', message: 'failed to connect' }, 'Pass'],
+    [{ phase: 'Mellow', ready: true }, 'Pass'],
+    [{ endpoint: 'db:5432' }, 'Pass'],
+    [{ phase: 'Ready', health: 'yellow' }, 'Impaired'],
+    [{ phase: 'Mellow' }, 'Awaiting'],
+    [{ id: 7, conditions: [] }, 'Awaiting'],
+    [{ phase: 'Pending' }, 'NotReady'],
+    [{ state: 'DEPLOYED_NOT_READY' }, 'NotReady'],
+    [{ readyToUse: 'False' }, 'NotReady'],
+    [{ currentState: 'Provisioning storage' }, 'Working'],
+    [{ phase: 'Failing over' }, 'Working'],
+    [{ phase: 'Ready', health: 'red' }, 'Failed'],
+    [{ state: 'ConfigError' }, 'Failed'],
+    [{ phase: 'Failed', ...conditions('Ready=Unknown') }, 'Failed'],
+    [{ readyToUse: false, error: { message: 'no such volume' } }, 'Failed'],
+    [{ errors: ['bad key'] }, 'Failed'],
+    [{ failed: true }, 'Failed'],
+    [{ message: 'unable to log in' }, 'Failed'],
+    ['Failed', 'Failed'],
+    [{ phase: 'Failed', observedGeneration: 1 }, 'Stale'],
+    [{ phase: 'Failed', conditions: [condition('Ready=False', { observedGeneration: 1 })] }, 'Stale'],
+    [{ phase: 'Ready', observedGeneration: '2' }, 'Pass'],
+  ])('%j gives %s', (status, outcome) => {
+    expect(judge(widget(status)).outcome).toBe(outcome);
+  });
+
+  it('quotes the explanation beside a phase', () => {
+    expect(judge(widget({ phase: 'Failed', message: 'disk full' })).message).toBe('phase=Failed (disk full)');
+  });
+
+  it('waits for a kind that runs to completion, without a deadline that pages', () => {
+    expect(judge(widget({ phase: 'Running' }, { kind: 'Backup' })).outcome).toBe('Awaiting');
+  });
+});
+
+describe('nested parts', () => {
+  it.each([
+    [{ parents: [conditions('Accepted=True'), conditions('Accepted=False/NotAllowed')] }, 'Failed'],
+    [{ ...conditions('Ready=True'), shards: { a: conditions('Degraded=True') } }, 'Failed'],
+    [{ ...conditions('Ready=True'), shards: { a: conditions('Ready=False') } }, 'Pass'],
+    [{ ...conditions('Ready=True'), connectorStatus: { tasks: [{ state: 'FAILED' }] } }, 'Failed'],
+    [{ phase: 'Succeeded', steps: [{ phase: 'Failed' }, { phase: 'Succeeded' }] }, 'Pass'],
+    [{ phase: 'Created', storage: { health: 'HEALTH_ERR' } }, 'Failed'],
+    [{ job: { state: 'RESTARTING' } }, 'Working'],
+    [{ zones: { east: { members: 3, readyMembers: 0 } } }, 'NotReady'],
+    [{ history: [{ phase: 'Failed' }] }, 'Pass'],
+  ])('%j gives %s', (status, outcome) => {
+    expect(judge(widget(status)).outcome).toBe(outcome);
+  });
+
+  it('names the part', () => {
+    const status = { listeners: [{ name: 'web', ...conditions('Conflicted=True') }] };
+    expect(judge(widget(status)).message).toBe('listeners[web]: Conflicted=True');
+  });
+});
+
+describe('replicas, suspension and pauses', () => {
+  it.each([
+    [{ replicas: 3 }, { readyReplicas: 3 }, 'Pass'],
+    [{ replicas: 0 }, { readyReplicas: 0 }, 'Pass'],
+    [{ replicas: 3 }, { replicas: 3 }, 'Pass'],
+    [{ replicas: 3 }, { readyReplicas: '2' }, 'Awaiting'],
+    [{}, { ready: '1/2' }, 'Awaiting'],
+    [{ instances: 3 }, { readyInstances: 0 }, 'NotReady'],
+    [{ replicas: 3 }, { updatedReplicas: 3 }, 'NotReady'],
+    [{}, { desiredNumberScheduled: 2, numberReady: 0 }, 'NotReady'],
+    [{ replicas: 3 }, { readyReplicas: 3, updatedReplicas: 1 }, 'Working'],
+    [{ replicas: 3, paused: true }, { readyReplicas: 3, updatedReplicas: 1 }, 'Pass'],
+    [{ replicas: 3, paused: true }, { readyReplicas: 0, updatedReplicas: 1 }, 'NotReady'],
+    [{ paused: true }, { observedGeneration: 1 }, 'Pass'],
+    [{ paused: true }, conditions('Degraded=True'), 'Failed'],
+    [{ suspend: true }, { observedGeneration: -1 }, 'Pass'],
+    [{ suspend: true }, undefined, 'Pass'],
+  ])('spec %j with status %j gives %s', (spec, status, outcome) => {
+    expect(judge(widget(status, { spec })).outcome).toBe(outcome);
+  });
+
+  it('reports the counts, so that progress can be seen', () => {
+    const result = judge(widget({ availableReplicas: 1, updatedReplicas: 2 }, { spec: { replicas: 4 } }));
+    expect(result.replicas).toEqual({ desired: 4, updated: 2, available: 1 });
+  });
+});
