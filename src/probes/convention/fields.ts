@@ -48,7 +48,8 @@ function errorSignal(holder: unknown, key: string): Signal | undefined {
 
 function senseOfPhase(kind: string, key: string, value: string): Sense | undefined {
   const [tone, main] = [toneOf(value), MAIN_PHASE.test(wordsOf(key))];
-  if (!main) return tone && SENSES[tone];
+  // A `backupStatus` may be `Pending` for as long as nobody asks for a backup.
+  if (!main) return tone === 'waiting' ? 'doubtful' : tone && SENSES[tone];
   if (tone === 'resting' && !/paused/i.test(value)) return 'resting';
   if (RUNS_ONCE.test(kind) && wordsOf(value) === 'running') return 'incomplete';
   return tone ? SENSES[tone] : 'doubtful';

@@ -7,7 +7,7 @@ function anyOf(list: string): string {
 }
 
 const ERROR = anyOf(`
-  err errors? errored erroring fail fails failed failures? failing fatal panic exception cannot can_t unable
+  err errors? errored erroring fail fails [a-z]*failed failures? failing fatal panic exception cannot can_t unable
   could_not couldn_t invalid denied forbidden unauthori[sz]ed refused rejected`);
 
 const FAULT = anyOf(`
@@ -18,8 +18,8 @@ const FAULT = anyOf(`
   revoked stalled stuck terminal timed_out timedout timeout unauthenticated unhealthy unprocessable unreachable
   unrecoverable unresolvable unresolved unresponsive unsatisfiable unschedulable unsuccessful unsupported violated
   violations? unexpected unexpectedly wrong abnormal noncompliant non_compliant rolled_back already_exists
-  action_required
-  not_(?:found|allowed|permitted|supported|valid|accepted|authori[sz]ed|compliant|exist|reachable|satisfiable)
+  action_required pressure limit_reached doesn_t_exist
+  not_(?:found|allowed|permitted|supported|valid|accepted|authori[sz]ed|compliant|exists?|reachable|satisfiable)
   no_(?:\\w+_){0,3}(?:found|valid|matching|such|could)`);
 
 const RESTING = anyOf(`
@@ -39,7 +39,8 @@ const WORKING = anyOf(`
 
 const WAITING = anyOf(`
   pending wait waiting awaiting queued enqueued requested submitted scheduled new init initial unknown unavailable
-  unready unbound offline down blocked incomplete outdated out_of_sync outofsync unsynced inconclusive`);
+  unready unbound offline down blocked incomplete outdated out_of_sync outofsync unsynced inconclusive
+  drifted throttled false`);
 
 const WARNING = anyOf('warn warnings? yellow deprecated partial partially');
 
@@ -48,11 +49,12 @@ const GOOD = anyOf(`
   succeeded succeed success successful successfully complete completed done finished passed valid validated verified
   accepted admitted applied approved attached bound compliant configured connected created deployed enforced
   established exists initiali[sz]ed installed issued programmed provisioned published reachable reconciled registered
-  released resolved synced synchroni[sz]ed in_sync updated upgraded current latest`);
+  released resolved synced synchroni[sz]ed in_sync updated upgraded current latest
+  enabled started satisfied promoted in_use true`);
 
-/** "No errors" and "not degraded" name a fault only to deny it; "failing over" is a remedy. */
+/** "No errors" and "failed: 0" name a fault only to deny it; "failing over" is a remedy. */
 const DENIED = new RegExp(
-  `\\b(?:no|not|non|without|0|zero) (?:${ERROR}|${FAULT}|${WARNING}|${RESTING}|${WORKING})|\\bfail over\\b`,
+  `\\b(?:no|not|non|without|0|zero) (?:${ERROR}|${FAULT}|${WARNING}|${RESTING}|${WORKING})|${ERROR} 0\\b|\\bfail over\\b`,
   'g',
 );
 

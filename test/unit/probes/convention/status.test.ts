@@ -9,6 +9,7 @@ describe('fields', () => {
     [{ phase: 'Ready', previousPhase: 'Failed', lastError: 'timeout', error: '' }, 'Pass'],
     [{ phase: 'Ready', message: 'failed to connect' }, 'Pass'],
     [{ phase: 'Mellow', ready: true }, 'Pass'],
+    [{ phase: 'Ready', backupStatus: 'Pending' }, 'Pass'],
     [{ endpoint: 'db:5432' }, 'Pass'],
     [{ phase: 'Ready', health: 'yellow' }, 'Impaired'],
     [{ phase: 'Mellow' }, 'Awaiting'],
