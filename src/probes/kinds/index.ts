@@ -1,0 +1,93 @@
+import { groupKindOf, groupOf, type KubeObject } from '../../api/object.js';
+import { conventionRule } from '../convention/index.js';
+import { PASS, type Context, type Result, type Rule } from '../result.js';
+import { apiServiceRule } from './api-service.js';
+import { autoscalerRule } from './autoscaler.js';
+import { cronJobRule } from './cron-job.js';
+import { daemonSetRule } from './daemon-set.js';
+import { deploymentRule } from './deployment.js';
+import { disruptionBudgetRule } from './disruption-budget.js';
+import { gatewayClassRule, gatewayRule } from './gateway.js';
+import { jobRule } from './job.js';
+import { ingressRule, serviceRule } from './load-balancer.js';
+import { namespaceRule } from './namespace.js';
+import { nodeRule } from './node.js';
+import { podRule } from './pod.js';
+import { replicaSetRule } from './replica-set.js';
+import { resourceDefinitionRule } from './resource-definition.js';
+import { policyRule, routeRule } from './route.js';
+import { statefulSetRule } from './stateful-set.js';
+import { volumeClaimRule } from './volume-claim.js';
+import { volumeRule } from './volume.js';
+import { webhooksRule } from './webhooks.js';
+
+const exists: Rule = () => PASS;
+
+/** By kind and group, whatever the version. */
+export const RULES: ReadonlyMap<string, Rule> = new Map<string, Rule>([
+  ['Deployment.apps', deploymentRule],
+  ['StatefulSet.apps', statefulSetRule],
+  ['DaemonSet.apps', daemonSetRule],
+  ['ReplicaSet.apps', replicaSetRule],
+  ['ReplicationController', replicaSetRule],
+  ['Pod', podRule],
+  ['Job.batch', jobRule],
+  ['CronJob.batch', cronJobRule],
+  ['PersistentVolumeClaim', volumeClaimRule],
+  ['PersistentVolume', volumeRule],
+  ['Service', serviceRule],
+  ['Ingress.networking.k8s.io', ingressRule],
+  ['HorizontalPodAutoscaler.autoscaling', autoscalerRule],
+  ['PodDisruptionBudget.policy', disruptionBudgetRule],
+  ['Namespace', namespaceRule],
+  ['Node', nodeRule],
+  ['CustomResourceDefinition.apiextensions.k8s.io', resourceDefinitionRule],
+  ['APIService.apiregistration.k8s.io', apiServiceRule],
+  ['MutatingWebhookConfiguration.admissionregistration.k8s.io', webhooksRule],
+  ['ValidatingWebhookConfiguration.admissionregistration.k8s.io', webhooksRule],
+  ['GatewayClass.gateway.networking.k8s.io', gatewayClassRule],
+  ['Gateway.gateway.networking.k8s.io', gatewayRule],
+  ['ListenerSet.gateway.networking.k8s.io', gatewayRule],
+  ['XListenerSet.gateway.networking.x-k8s.io', gatewayRule],
+  ['HTTPRoute.gateway.networking.k8s.io', routeRule],
+  ['GRPCRoute.gateway.networking.k8s.io', routeRule],
+  ['TLSRoute.gateway.networking.k8s.io', routeRule],
+  ['TCPRoute.gateway.networking.k8s.io', routeRule],
+  ['UDPRoute.gateway.networking.k8s.io', routeRule],
+  ['BackendTLSPolicy.gateway.networking.k8s.io', policyRule],
+  ['BackendLBPolicy.gateway.networking.k8s.io', policyRule],
+  ['XBackendTrafficPolicy.gateway.networking.x-k8s.io', policyRule],
+  ['ReferenceGrant.gateway.networking.k8s.io', exists],
+]);
+
+/** The groups that the API server itself serves. Others under `k8s.io`, such as volume snapshots, are CRDs. */
+const NATIVE_GROUPS = new Set([
+  '',
+  'admissionregistration.k8s.io',
+  'apiextensions.k8s.io',
+  'apiregistration.k8s.io',
+  'apps',
+  'authentication.k8s.io',
+  'authorization.k8s.io',
+  'autoscaling',
+  'batch',
+  'certificates.k8s.io',
+  'coordination.k8s.io',
+  'discovery.k8s.io',
+  'events.k8s.io',
+  'flowcontrol.apiserver.k8s.io',
+  'internal.apiserver.k8s.io',
+  'networking.k8s.io',
+  'node.k8s.io',
+  'policy',
+  'rbac.authorization.k8s.io',
+  'resource.k8s.io',
+  'scheduling.k8s.io',
+  'storage.k8s.io',
+]);
+
+/** The rule for an object's kind. Other native kinds need only exist; custom ones are read by convention. */
+export function builtinRule(object: KubeObject, context: Context): Result {
+  const fallback = NATIVE_GROUPS.has(groupOf(object.apiVersion)) ? exists : conventionRule;
+  return (RULES.get(groupKindOf(object)) ?? fallback)(object, context);
+}
