@@ -1,0 +1,100 @@
+import PQueue from 'p-queue';
+import type { Logger } from 'pino';
+import { conditionOf } from '../api/bundle.js';
+import { messageOf } from '../api/text.js';
+import type { BundleStatus } from '../api/types.js';
+import { pause } from '../kube/backoff.js';
+import { postEvent, type Notice } from '../kube/events.js';
+import type { Mirror } from '../kube/mirror.js';
+import type { Bundle } from './bundles.js';
+import type { ControllerOptions } from './controller.js';
+
+/** The flip does not wait for its cause, but the Event about it can. */
+const CAUSE_WAIT_MS = 500;
+/** Events give way to verdicts for at most this long. */
+const GIVE_WAY_MS = 30_000;
+const MAX_BACKLOG = 20_000;
+
+/** The Events for one change of status. */
+export function noticesFor(before: BundleStatus | undefined, after: BundleStatus | undefined): Notice[] {
+  const was = conditionOf(before, 'Installed');
+  const is = conditionOf(after, 'Installed');
+  if (!is) return [];
+  const notices: Notice[] = [];
+  const entered = is.reason !== was?.reason;
+  if (entered && was?.reason === 'InstallationBroken') {
+    const message = `no longer Broken; now ${after?.health?.state}: ${conditionOf(after, 'Healthy')?.message}`;
+    notices.push({ type: 'Normal', reason: 'InstallationRecovered', message });
+  }
+  if (after?.install?.active && after.activeBundle && after.activeBundle !== before?.activeBundle) {
+    const { note } = after.install;
+    const message = `installed ${after.activeBundle}${note ? `; ${note}` : ''}`;
+    notices.push({ type: 'Normal', reason: 'InstallationSucceeded', message });
+  }
+  if (entered && is.status === 'False')
+    notices.push({ type: 'Warning', reason: is.reason, message: is.message });
+  return notices;
+}
+
+/**
+ * Tells of transitions, in Events, the log and metrics. It goes by what was stored, not by what was sent, so a
+ * write whose reply was lost is still announced, and once. Nothing waits for it.
+ */
+export class Announcer {
+  private readonly queue = new PQueue({ concurrency: 1 });
+  private readonly draining = new AbortController();
+
+  constructor(
+    private readonly options: Pick<ControllerOptions, 'transport' | 'leadership' | 'instruments'> & {
+      log: Logger;
+    },
+    private readonly bundles: Mirror<Bundle>,
+    private readonly verdictsAreWaiting: () => boolean,
+  ) {
+    bundles.onChange((name, before, after) => {
+      if (!after) options.instruments.bundleRemoved(name);
+      else if (before && options.leadership.isLeader()) this.announce(before, after);
+    });
+  }
+
+  async drain(): Promise<void> {
+    this.draining.abort();
+    await Promise.race([this.queue.onIdle(), pause(1000)]);
+    this.queue.clear();
+  }
+
+  private announce(before: Bundle, after: Bundle): void {
+    const { instruments, log } = this.options;
+    const { name } = after.metadata;
+    const verdict = after.status?.health?.state;
+    if (verdict && verdict !== before.status?.health?.state) {
+      instruments.transitioned(name, verdict);
+      log.info({ name, verdict, detail: conditionOf(after.status, 'Healthy')?.message }, 'verdict changed');
+    }
+    const { apiVersion, kind, metadata } = after;
+    const time = new Date();
+    for (const notice of noticesFor(before.status, after.status)) {
+      if (this.queue.size < MAX_BACKLOG)
+        void this.queue.add(() => this.post({ apiVersion, kind, metadata }, notice, time));
+      else log.warn({ name, reason: notice.reason }, 'too many Events are waiting; dropped one');
+    }
+  }
+
+  private async post(about: Parameters<typeof postEvent>[1], notice: Notice, time: Date): Promise<void> {
+    const { signal } = this.draining;
+    const age = (): number => Date.now() - time.getTime();
+    if (age() < CAUSE_WAIT_MS) await pause(Math.min(CAUSE_WAIT_MS, CAUSE_WAIT_MS - age()), signal);
+    while (this.verdictsAreWaiting() && age() < GIVE_WAY_MS && !signal.aborted) await pause(100, signal);
+
+    const { name } = about.metadata;
+    const latest = conditionOf(this.bundles.get(name)?.status, 'Installed');
+    const message =
+      latest?.reason === notice.reason && notice.type === 'Warning' ? latest.message : notice.message;
+    await postEvent(this.options.transport, about, { ...notice, message }, time).catch((error: unknown) => {
+      this.options.log.warn(
+        { name, reason: notice.reason, error: messageOf(error) },
+        'cannot record an Event',
+      );
+    });
+  }
+}

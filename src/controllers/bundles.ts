@@ -1,0 +1,44 @@
+import { isOurs, requestOf, sourceOf } from '../api/bundle.js';
+import { API_VERSION } from '../api/names.js';
+import type { KubeObject } from '../api/object.js';
+import type { BundleDeployment, BundleSpec } from '../api/types.js';
+import type { Resource } from '../kube/resource.js';
+
+export const BUNDLE_DEPLOYMENTS: Resource = {
+  apiVersion: API_VERSION,
+  kind: 'BundleDeployment',
+  plural: 'bundledeployments',
+  namespaced: false,
+};
+
+export const PROBE_SETS: Resource = {
+  apiVersion: API_VERSION,
+  kind: 'ProbeSet',
+  plural: 'probesets',
+  namespaced: false,
+};
+
+/** A BundleDeployment as it is cached: without its inline objects, which the installer reads when it needs them. */
+export interface Bundle extends BundleDeployment {
+  /** `requestOf` the spec as it is stored. */
+  request: string | undefined;
+}
+
+function withoutInlineObjects(spec: BundleSpec): BundleSpec {
+  if (!sourceOf(spec)?.inline) return spec;
+  const source = { type: 'inline' } as const;
+  return spec.template
+    ? { ...spec, template: { spec: { ...spec.template.spec, source } } }
+    : { ...spec, source };
+}
+
+/** Undefined for another provisioner's. The spec keeps its identity for as long as the generation stands. */
+export function toBundle(object: KubeObject, before: Bundle | undefined): Bundle | undefined {
+  const { apiVersion, kind, spec = {}, status } = object as Partial<BundleDeployment> & KubeObject;
+  if (!isOurs(spec)) return undefined;
+  const { name, uid, resourceVersion, generation, labels, finalizers, deletionTimestamp } = object.metadata;
+  const metadata = { name, uid, resourceVersion, generation, labels, finalizers, deletionTimestamp };
+  return before && before.metadata.uid === uid && before.metadata.generation === generation
+    ? { apiVersion, kind, metadata, spec: before.spec, request: before.request, status }
+    : { apiVersion, kind, metadata, spec: withoutInlineObjects(spec), request: requestOf(spec), status };
+}

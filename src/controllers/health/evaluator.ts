@@ -1,0 +1,99 @@
+import type { KubeObject } from '../../api/object.js';
+import type { Subscriptions } from '../../kube/cache/object-cache.js';
+import type { CacheQuery, Snapshot } from '../../kube/cache/view.js';
+import type { Probe } from '../../probes/compile.js';
+import { evaluate } from '../../probes/evaluate.js';
+import type { Context, Result } from '../../probes/result.js';
+import { readsObjects } from './bundle-probes.js';
+
+/** How often a probe that reads `now` is run. */
+const CLOCK_PERIOD_MS = 5000;
+const OVER_BUDGET_RETRY_MS = 60_000;
+/** A probe that runs out of budget on this many objects is not tried on the rest until the next pass. */
+const OVER_BUDGET_STRIKES = 3;
+
+/** The results for one object, and everything beyond the object that they rest on. */
+export interface Evaluation {
+  results: readonly Result[];
+  related?: [CacheQuery, Snapshot][];
+  objects?: BundleObjects;
+  /** Epoch milliseconds. */
+  expiresAt?: number;
+}
+
+export interface BundleObjects {
+  present: readonly KubeObject[];
+  /** No member is unreadable. */
+  complete: boolean;
+}
+
+/** Evaluates objects during one pass over a bundle, reusing what still holds from the pass before. */
+export class Evaluator {
+  /** How many objects it has evaluated. */
+  count = 0;
+  private readonly strikes = new Map<string | undefined, number>();
+
+  constructor(
+    private probes: readonly Probe[],
+    private readonly objects: BundleObjects,
+    private readonly subscriptions: Subscriptions,
+    private readonly now: number,
+  ) {}
+
+  /** Reading the related queries here is also what keeps them subscribed. */
+  stillHolds({ related, objects, expiresAt = Infinity }: Evaluation): boolean {
+    return (
+      this.now < expiresAt &&
+      (objects ?? this.objects) === this.objects &&
+      (related ?? []).every(([query, snapshot]) => this.subscriptions.read(query) === snapshot)
+    );
+  }
+
+  evaluate(object: KubeObject): Evaluation {
+    this.count++;
+    const evaluation: Evaluation = { results: [] };
+    evaluation.results = evaluate(object, this.probes, this.contextFor(evaluation));
+    if (evaluation.objects?.complete === false)
+      evaluation.results = evaluation.results.map((each) => this.doubt(each));
+    const overBudget = evaluation.results.find((result) => result.overBudget);
+    if (overBudget) {
+      evaluation.expiresAt = this.now + OVER_BUDGET_RETRY_MS;
+      this.strike(overBudget);
+    }
+    return evaluation;
+  }
+
+  private contextFor(evaluation: Evaluation): Context {
+    return {
+      complete: true,
+      now: () => {
+        evaluation.expiresAt = this.now + CLOCK_PERIOD_MS;
+        return this.now;
+      },
+      objects: () => (evaluation.objects = this.objects).present,
+      find: (asked) => {
+        const query = { ...asked, whole: true };
+        const snapshot = this.subscriptions.read(query);
+        (evaluation.related ??= []).push([query, snapshot]);
+        return snapshot.state === 'ready' ? snapshot.objects : undefined;
+      },
+    };
+  }
+
+  /** A probe over the bundle's objects proves nothing while some of them cannot be seen. */
+  private doubt(result: Result): Result {
+    const spec = this.probes.find((probe) => probe.spec.name === result.probe)?.spec;
+    if (!spec || !readsObjects(spec)) return result;
+    const message = 'some objects of the bundle cannot be read';
+    return { outcome: 'Unknown', reason: 'ObjectLookupFailure', probe: result.probe, message };
+  }
+
+  private strike(result: Result): void {
+    const strikes = (this.strikes.get(result.probe) ?? 0) + 1;
+    this.strikes.set(result.probe, strikes);
+    if (strikes !== OVER_BUDGET_STRIKES) return;
+    this.probes = this.probes.map((probe) =>
+      probe.spec.name === result.probe ? { spec: probe.spec, run: () => result } : probe,
+    );
+  }
+}

@@ -1,0 +1,133 @@
+import { keyOf } from '../../api/object.js';
+import type { BundleStatus } from '../../api/types.js';
+import { changeBetween, nextStatus } from '../../health/status.js';
+import type { CacheQuery } from '../../kube/cache/view.js';
+import type { Mirror } from '../../kube/mirror.js';
+import type { Probe } from '../../probes/compile.js';
+import type { Bundle } from '../bundles.js';
+import type { Leadership } from '../controller.js';
+import type { StatusWriter } from '../status-writer.js';
+import { Observer, type Clients, type Pass } from './observer.js';
+
+const WORDING_INTERVAL_MS = 10_000;
+
+export interface HealthLoopOptions extends Clients {
+  bundles: Mirror<Bundle>;
+  writer: StatusWriter;
+  leadership: Leadership;
+  sharedProbesFor(bundle: Bundle): readonly Probe[];
+  enqueue(name: string): void;
+  /** A bundle has been looked at with nothing left to load. */
+  onWarm(name: string): void;
+}
+
+/** What the loop keeps of one bundle between passes. None of it affects a verdict, so none needs to be stored. */
+interface Tracked {
+  uid: string | undefined;
+  observer: Observer;
+  /** The install that the cache has been brought level with. */
+  installed?: string;
+  /** A failure is being checked against the API server. */
+  confirming?: boolean;
+  /** When the wording may next change, on the monotonic clock. */
+  quietUntil?: number;
+}
+
+/** From the cache to the status: observes a bundle, judges it, and decides whether that is worth a write. */
+export class HealthLoop {
+  private readonly tracked = new Map<string, Tracked>();
+
+  constructor(private readonly options: HealthLoopOptions) {}
+
+  async reconcile(name: string, signal: AbortSignal): Promise<number | undefined> {
+    const { bundles, leadership } = this.options;
+    const bundle = bundles.get(name);
+    if (!bundle || bundle.metadata.deletionTimestamp) return this.forget(name);
+
+    const tracked = this.track(bundle);
+    const pass = await tracked.observer.observe(
+      bundle,
+      this.options.sharedProbesFor(bundle),
+      Date.now(),
+      signal,
+    );
+    if (pass.awaiting !== 'verdicts') this.options.onWarm(name);
+    if (!leadership.isLeader()) return undefined;
+
+    const { status, wakeAt } = nextStatus(bundle, bundle.request, pass.observation, Date.now());
+    const retryIn = await this.publish(tracked, bundle, status, pass);
+    return Math.min(Math.min(wakeAt, pass.expiresAt) - Date.now(), retryIn ?? Infinity);
+  }
+
+  close(): void {
+    for (const name of this.tracked.keys()) this.forget(name);
+  }
+
+  private forget(name: string): undefined {
+    this.tracked.get(name)?.observer.close();
+    this.tracked.delete(name);
+    this.options.onWarm(name);
+  }
+
+  private track({ metadata: { name, uid }, status }: Bundle): Tracked {
+    let tracked = this.tracked.get(name);
+    if (!tracked || tracked.uid !== uid) {
+      tracked?.observer.close();
+      tracked = { uid, observer: new Observer(this.options, () => this.options.enqueue(name)) };
+      this.tracked.set(name, tracked);
+    }
+    // The watches may not have delivered what was just applied, and the old objects would pass for the new.
+    const { active, target } = status?.install ?? {};
+    const installed = target ? undefined : active && `${active.request}/${active.content}`;
+    if (installed && installed !== tracked.installed) tracked.observer.refresh();
+    tracked.installed = installed;
+    return tracked;
+  }
+
+  /** Writes the status unless it is too soon. Returns when to try again, if no event will prompt that. */
+  private async publish(
+    tracked: Tracked,
+    bundle: Bundle,
+    status: BundleStatus,
+    pass: Pass,
+  ): Promise<number | undefined> {
+    if (!isWorthWritingNow(bundle.status, status, pass)) return undefined;
+
+    const doubts = tracked.confirming ? [] : unconfirmedFailures(bundle.status, status, pass);
+    tracked.confirming = doubts.length > 0;
+    for (const query of doubts) tracked.observer.refresh(query);
+    if (tracked.confirming) return 0;
+
+    const change = changeBetween(bundle.status, status);
+    if (change === 'none') return undefined;
+    const quietFor = (tracked.quietUntil ?? 0) - performance.now();
+    if (change === 'wording' && quietFor > 0) return quietFor;
+    if (await this.options.writer.replace(bundle, status)) {
+      tracked.quietUntil = change === 'wording' ? performance.now() + WORDING_INTERVAL_MS : undefined;
+    }
+    return undefined;
+  }
+}
+
+/** Answers that are on their way must not delay an alarm, nor make a restart rewrite what was already right. */
+function isWorthWritingNow(
+  previous: BundleStatus | undefined,
+  next: BundleStatus,
+  { awaiting }: Pass,
+): boolean {
+  if (!awaiting) return true;
+  const changed = next.health?.state !== previous?.health?.state;
+  return changed && (awaiting === 'causes' || next.health?.state === 'Broken');
+}
+
+function unconfirmedFailures(
+  previous: BundleStatus | undefined,
+  next: BundleStatus,
+  { hearsay }: Pass,
+): CacheQuery[] {
+  if (hearsay.size === 0 || next.health?.state !== 'Broken') return [];
+  const broken = (status: BundleStatus | undefined): string[] =>
+    (status?.inventory ?? []).filter(({ memory }) => memory?.verdict === 'Broken').map(keyOf);
+  const known = new Set(broken(previous));
+  return broken(next).flatMap((key) => (known.has(key) ? [] : (hearsay.get(key) ?? [])));
+}

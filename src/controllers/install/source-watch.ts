@@ -1,0 +1,50 @@
+import { sourceOf } from '../../api/bundle.js';
+import { hashOf } from '../../api/hash.js';
+import type { ObjectCache, Subscriptions } from '../../kube/cache/object-cache.js';
+import type { Bundle } from '../bundles.js';
+
+/** Tells when a source has changed: in the spec, or for ConfigMaps, in the cluster. */
+export class SourceWatch {
+  private readonly watched = new Map<string, Subscriptions>();
+
+  constructor(
+    private readonly cache: ObjectCache,
+    private readonly namespace: string,
+    private readonly notify: (bundle: string) => void,
+  ) {}
+
+  /** A hash that changes whenever the source is to be read again. Undefined until that can be told. */
+  hashOf({ metadata: { name }, spec, request, status }: Bundle): string | undefined {
+    const source = sourceOf(spec);
+    if (!source?.configMaps) {
+      this.forget(name);
+      // Inline objects are not cached, but the request covers them, and reading them again costs nothing.
+      return source?.type === 'inline' ? request : hashOf(source);
+    }
+    const subscriptions = this.watched.get(name) ?? this.cache.subscriptions(() => this.notify(name));
+    this.watched.set(name, subscriptions);
+    const snapshots = source.configMaps.map(({ configMap }) =>
+      subscriptions.read({
+        group: '',
+        version: 'v1',
+        kind: 'ConfigMap',
+        namespace: this.namespace,
+        ...configMap,
+      }),
+    );
+    subscriptions.sweep();
+    if (snapshots.some(({ state }) => state === 'loading')) return undefined;
+    const active = status?.install?.active;
+    if (snapshots.some(({ state }) => state === 'failed') && active?.request === request)
+      return active?.source;
+    const versions = snapshots.map(
+      (each) => each.state === 'ready' && each.objects[0]?.metadata.resourceVersion,
+    );
+    return hashOf({ source, versions });
+  }
+
+  forget(name: string): void {
+    this.watched.get(name)?.close();
+    this.watched.delete(name);
+  }
+}

@@ -1,0 +1,114 @@
+import { isOurs, requestOf, sourceOf } from '../../api/bundle.js';
+import { hashOf } from '../../api/hash.js';
+import type { KubeObject } from '../../api/object.js';
+import { messageOf } from '../../api/text.js';
+import type { BundleDeployment, Revision, Source } from '../../api/types.js';
+import type { ContentStore } from '../../install/content-store.js';
+import type { Version } from '../../install/installer.js';
+import type { Owner } from '../../install/ownership.js';
+import { retry } from '../../kube/backoff.js';
+import { hasCode, isTransient } from '../../kube/errors.js';
+import { CONFIG_MAPS, pathOf, SECRETS, type Resource } from '../../kube/resource.js';
+import type { Transport } from '../../kube/transport.js';
+import { unpack } from '../../sources/unpack.js';
+import type { Bundle } from '../bundles.js';
+import { RecordError, type StatusWriter } from '../status-writer.js';
+
+/** The source could not be fetched, or does not hold a valid bundle. */
+export class UnpackError extends Error {}
+
+export interface VersionOptions {
+  transport: Transport;
+  writer: StatusWriter;
+  store: ContentStore;
+  namespace: string;
+  mirrors: ReadonlyMap<string, string>;
+}
+
+/** Finds the objects of a bundle's versions: in the store if they are there, and otherwise at the source. */
+export class Versions {
+  constructor(
+    private readonly options: VersionOptions,
+    private readonly bundle: Bundle,
+    private readonly owner: Owner,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** What the spec asks for. A tag or branch is resolved only when `sourceHash` is new. */
+  async wanted(request: string, sourceHash: string): Promise<Version> {
+    const { spec, status } = this.bundle;
+    const { store } = this.options;
+    const asked = { request, source: sourceHash, namespace: spec.installNamespace ?? this.options.namespace };
+    const known = [status?.install?.target, status?.install?.active].find(
+      (each) => each?.source === sourceHash,
+    );
+    const stored = known && (await store.load(this.owner, known.content, this.signal));
+    if (stored && this.isPlain()) return { revision: { ...known, ...asked }, objects: stored };
+
+    const { objects, ...found } = await this.fetch(known?.resolvedSource);
+    await store.save(this.owner, found.content, objects, this.signal);
+    return { revision: { ...asked, ...found }, objects };
+  }
+
+  /** Undefined if the stored copy was lost and the source no longer gives the same objects. */
+  async installed(revision: Revision): Promise<Version | undefined> {
+    const { store } = this.options;
+    const stored = await store.load(this.owner, revision.content, this.signal);
+    if (stored) return { revision, objects: stored };
+    const fetched = await this.fetch(revision.resolvedSource).catch(() => undefined);
+    if (fetched?.content !== revision.content) return undefined;
+    await store.save(this.owner, revision.content, fetched.objects, this.signal);
+    return { revision, objects: fetched.objects };
+  }
+
+  private isPlain(): boolean {
+    return isOurs(this.bundle.spec.template?.spec ?? {});
+  }
+
+  private async fetch(
+    pinned: Source | undefined,
+  ): Promise<{ objects: KubeObject[]; content: string; resolvedSource: Source }> {
+    const source = pinned && pinned.type !== 'inline' ? pinned : await this.specifiedSource();
+    try {
+      if (!this.isPlain()) {
+        throw new Error(
+          `only plain bundles can be installed, not ${this.bundle.spec.template?.spec.provisionerClassName}`,
+        );
+      }
+      const { manifests, resolved } = await unpack(source, {
+        signal: this.signal,
+        mirrors: this.options.mirrors,
+        readSecret: (name) => this.read(SECRETS, name),
+        readConfigMap: (name) => this.read(CONFIG_MAPS, name),
+      });
+      const objects = manifests.map(({ object }) => object);
+      return { objects, content: hashOf(objects), resolvedSource: resolved };
+    } catch (error) {
+      throw new UnpackError(messageOf(error));
+    }
+  }
+
+  /** The cache does not hold inline objects. */
+  private async specifiedSource(): Promise<Source> {
+    const cached = sourceOf(this.bundle.spec);
+    if (cached && cached.type !== 'inline') return cached;
+    const read = (): Promise<KubeObject | undefined> => this.options.writer.reread(this.bundle);
+    const whole = (await retry(read, { attempts: 4, when: isTransient })) as BundleDeployment | undefined;
+    const source = whole && requestOf(whole.spec) === this.bundle.request && sourceOf(whole.spec);
+    if (!source) throw new RecordError('the spec has changed');
+    return source;
+  }
+
+  private async read(resource: Resource, name: string): Promise<KubeObject> {
+    const { transport, namespace } = this.options;
+    const request = { path: pathOf(resource, { namespace, name }), signal: this.signal };
+    return retry(() => transport.json<KubeObject>(request), { attempts: 4, when: isTransient }).catch(
+      (error: unknown) => {
+        const problem = hasCode(error, 404)
+          ? "not found; it must be in the controller's namespace"
+          : messageOf(error);
+        throw new Error(`${resource.kind} ${namespace}/${name}: ${problem}`);
+      },
+    );
+  }
+}

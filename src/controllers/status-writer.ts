@@ -1,0 +1,103 @@
+import { isDeepStrictEqual } from 'node:util';
+import { CONTROLLER_NAME } from '../api/names.js';
+import type { KubeObject } from '../api/object.js';
+import { messageOf } from '../api/text.js';
+import type { BundleStatus } from '../api/types.js';
+import { retry } from '../kube/backoff.js';
+import { hasCode, ignoreNotFound, isTransient } from '../kube/errors.js';
+import { mergePatch } from '../kube/merge-patch.js';
+import type { Mirror } from '../kube/mirror.js';
+import { MERGE_PATCH, METADATA_ONLY, pathOf } from '../kube/resource.js';
+import type { Transport } from '../kube/transport.js';
+import type { Bundle } from './bundles.js';
+
+/** The status was not written, because the bundle had changed. */
+class Overtaken extends Error {}
+
+/** The installer's record could not be stored. That is no fault of the bundle. */
+export class RecordError extends Error {}
+
+/**
+ * The one writer of BundleDeployment statuses. Each write has the resourceVersion as its precondition, so neither
+ * loop, and no former leader, can overwrite what it has not seen.
+ */
+export class StatusWriter {
+  private readonly turns = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly transport: Transport,
+    private readonly bundles: Mirror<Bundle>,
+  ) {}
+
+  /** Writes a status that was worked out from exactly this state of the bundle. False if it has moved on. */
+  async replace(bundle: Bundle, status: BundleStatus): Promise<boolean> {
+    try {
+      await this.inTurn(bundle, () => this.write(bundle, status));
+      return true;
+    } catch (error) {
+      if (error instanceof Overtaken) return false;
+      throw error;
+    }
+  }
+
+  /** Applies a change to whatever the status is by now, and returns the result. */
+  async amend(
+    bundle: Bundle,
+    change: (status: BundleStatus) => BundleStatus,
+    signal: AbortSignal,
+  ): Promise<BundleStatus> {
+    const attempt = async (): Promise<BundleStatus> => {
+      signal.throwIfAborted();
+      const current = this.bundles.get(bundle.metadata.name);
+      if (!current || current.metadata.uid !== bundle.metadata.uid) throw new Error('the bundle is gone');
+      // Through JSON, so that it equals what the server will hold.
+      const status = JSON.parse(JSON.stringify(change(current.status ?? {}))) as BundleStatus;
+      if (!isDeepStrictEqual(status, current.status)) await this.write(current, status);
+      return status;
+    };
+    const when = (error: unknown): boolean => error instanceof Overtaken || isTransient(error);
+    try {
+      return await retry(() => this.inTurn(bundle, attempt), { attempts: 8, when, signal });
+    } catch (error) {
+      throw new RecordError(`cannot write the status: ${messageOf(error)}`);
+    }
+  }
+
+  /** Reads the bundle from the API server, in full, and brings the cache up to date with it. */
+  async reread({ metadata: { name } }: Bundle): Promise<KubeObject | undefined> {
+    const path = pathOf(this.bundles.resource, { name });
+    const fresh = await this.transport.json<KubeObject>({ path }).catch(ignoreNotFound);
+    if (fresh) this.bundles.update(fresh);
+    return fresh;
+  }
+
+  private async write(bundle: Bundle, status: BundleStatus): Promise<void> {
+    const { name, resourceVersion } = bundle.metadata;
+    if (this.bundles.get(name) !== bundle) throw new Overtaken('the bundle keeps changing');
+    try {
+      const { metadata } = await this.transport.json<KubeObject>({
+        method: 'PATCH',
+        path: `${pathOf(this.bundles.resource, { name })}/status`,
+        query: { fieldManager: CONTROLLER_NAME },
+        headers: { ...MERGE_PATCH, ...METADATA_ONLY },
+        body: { metadata: { resourceVersion }, status: mergePatch(bundle.status, status) },
+      });
+      // The precondition held, so this is what the server has, and the next pass need not wait for the watch.
+      this.bundles.update({ ...bundle, metadata, status });
+    } catch (error) {
+      if (!hasCode(error, 404, 409)) throw error;
+      await this.reread(bundle);
+      throw new Overtaken(error.message);
+    }
+  }
+
+  private async inTurn<T>({ metadata: { name } }: Bundle, action: () => Promise<T>): Promise<T> {
+    const turn = this.turns.get(name)?.then(action, action) ?? action();
+    this.turns.set(name, turn);
+    try {
+      return await turn;
+    } finally {
+      if (this.turns.get(name) === turn) this.turns.delete(name);
+    }
+  }
+}
