@@ -1,7 +1,34 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { Command, CommanderError } from 'commander';
+import { stringAt } from '../api/json.js';
+import { messageOf, printable } from '../api/text.js';
+import { addCheckCommand } from './check.js';
+import { EXIT_BAD_INPUT } from './exit.js';
 
-const program = new Command('bundle-health');
+// Each command imports what it needs when it runs, so that none pays for another's libraries.
+
+const name = basename(process.argv[1] ?? '').startsWith('kubectl-bd') ? 'kubectl bd' : 'bundle-health';
+const manifest: unknown = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
+
+const program = new Command(name)
+  .description(stringAt(manifest, 'description') ?? '')
+  .version(stringAt(manifest, 'version') ?? '')
+  .showHelpAfterError('(add --help for usage)')
+  .exitOverride()
+  .addHelpText(
+    'after',
+    `
+Examples:
+  ${name} demo                                  see an outage and its recovery on a local cluster
+  ${name} crds | kubectl apply --server-side -f -
+  ${name} run --context staging                 run the controller from this machine
+  ${name} explain shop                          find out why a bundle is not healthy
+  kubectl get deployments,pods -o yaml | ${name} check -`,
+  );
+
+addCheckCommand(program);
 program
   .command('crds')
   .description('Print the CustomResourceDefinitions')
@@ -9,4 +36,18 @@ program
     const { crdsYaml } = await import('../api/crds.js');
     process.stdout.write(crdsYaml());
   });
-await program.parseAsync();
+
+// A reader such as `head` may leave before the output ends.
+process.stdout.on('error', (error) => {
+  if (stringAt(error, 'code') !== 'EPIPE') throw error;
+  process.exit();
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) {
+    console.error(`error: ${messageOf(error).split('\n').map(printable).join('\n')}`);
+  }
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : EXIT_BAD_INPUT;
+}
