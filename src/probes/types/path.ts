@@ -30,7 +30,7 @@ function byFilter([path = '', operator, literal = '']: string[]): Path {
   const wanted: unknown = /^(true|false)$/.test(literal) ? literal === 'true' : unquote(literal);
   const matches = (item: unknown): boolean =>
     read(item).some((found) => sameValue(found, wanted) === (operator === '=='));
-  return (value) => (Array.isArray(value) ? value.filter(matches) : []);
+  return (value) => (Array.isArray(value) ? (value as unknown[]).filter(matches) : []);
 }
 
 const STEPS: [RegExp, (groups: string[]) => Path][] = [
