@@ -6,6 +6,7 @@ import { stringAt } from '../api/json.js';
 import { messageOf, printable } from '../api/text.js';
 import { addCheckCommand } from './check.js';
 import { EXIT_BAD_INPUT } from './exit.js';
+import { addRunCommand } from './run.js';
 
 // Each command imports what it needs when it runs, so that none pays for another's libraries.
 
@@ -28,6 +29,7 @@ Examples:
   kubectl get deployments,pods -o yaml | ${name} check -`,
   );
 
+addRunCommand(program);
 addCheckCommand(program);
 program
   .command('crds')

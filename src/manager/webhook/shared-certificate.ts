@@ -6,7 +6,7 @@ import { messageOf } from '../../api/text.js';
 import { retry } from '../../kube/backoff.js';
 import { hasCode, ignoreNotFound } from '../../kube/errors.js';
 import { createIn } from '../../kube/namespace.js';
-import { pathOf, type Resource } from '../../kube/resource.js';
+import { pathOf, SECRETS, type Resource } from '../../kube/resource.js';
 import type { Transport } from '../../kube/transport.js';
 import type { WatchLoop } from '../../kube/watch-loop.js';
 import { watchOne } from '../../kube/watch-one.js';
@@ -17,7 +17,6 @@ const SERVICE = `${CONTROLLER_NAME}-webhook`;
 const SECRET = `${SERVICE}-tls`;
 const RECHECK_MS = 3_600_000;
 
-const SECRETS: Resource = { apiVersion: 'v1', kind: 'Secret', plural: 'secrets', namespaced: true };
 const CONFIGURATIONS: Resource = {
   apiVersion: 'admissionregistration.k8s.io/v1',
   kind: 'ValidatingWebhookConfiguration',

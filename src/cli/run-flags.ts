@@ -1,0 +1,164 @@
+import { InvalidArgumentError, Option } from 'commander';
+import { parseDuration } from '../api/duration.js';
+import { CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../api/names.js';
+import { messageOf } from '../api/text.js';
+import type { LeaseTiming } from '../kube/leader-election.js';
+import type { BindAddress } from '../manager/http.js';
+import type { RunOptions } from '../manager/run.js';
+
+const LONGEST_DURATION = '24h';
+
+export interface RunFlags {
+  kubeconfig?: string;
+  context?: string;
+  namespace?: string;
+  observeOnly: boolean;
+  registryMirror?: string[];
+  logLevel: string;
+  healthProbeBindAddress: BindAddress | false;
+  metricsBindAddress: BindAddress | false;
+  leaderElect: boolean;
+  leaderElectLeaseDuration: number;
+  leaderElectRenewDeadline: number;
+  leaderElectRetryPeriod: number;
+  webhookBindAddress: BindAddress | false;
+  webhookConfiguration: string;
+  webhookCertDir?: string;
+}
+
+/** The spellings of Go's flags. */
+function boolean(text: string): boolean {
+  if (/^(1|t|true)$/i.test(text)) return true;
+  if (/^(0|f|false)$/i.test(text)) return false;
+  throw new InvalidArgumentError('Write true or false.');
+}
+
+function bindAddress(text: string): BindAddress | false {
+  if (text === '0' || text === '') return false;
+  const [, ipv6, name, port] = /^(?:\[([\w:.%]+)\]|([\w.-]*)):(\d{1,5})$/.exec(text) ?? [];
+  if (!port || Number(port) > 65535) {
+    throw new InvalidArgumentError('Write HOST:PORT, :PORT for every interface, or 0 for none.');
+  }
+  return { host: ipv6 ?? (name || undefined), port: Number(port) };
+}
+
+function duration(text: string): number {
+  try {
+    const milliseconds = parseDuration(text);
+    if (milliseconds >= 1 && milliseconds <= parseDuration(LONGEST_DURATION)) return milliseconds;
+  } catch (error) {
+    throw new InvalidArgumentError(`${messageOf(error)}.`);
+  }
+  throw new InvalidArgumentError(`It must be between 1ms and ${LONGEST_DURATION}.`);
+}
+
+function namespaceName(text: string): string {
+  if (/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(text)) return text;
+  throw new InvalidArgumentError('A namespace is up to 63 lower-case letters, digits and inner dashes.');
+}
+
+function parsed<T>(flags: string, help: string, parse: (text: string) => T, initial: string): Option {
+  return new Option(flags, help).argParser(parse).default(parse(initial), initial);
+}
+
+function toggle(name: string, help: string): Option {
+  return parsed(`${name} [true|false]`, help, boolean, 'false').preset('true');
+}
+
+export function runFlags(): Option[] {
+  return [
+    new Option('--kubeconfig <file>', "default: $KUBECONFIG, ~/.kube/config, or the pod's own cluster"),
+    new Option('--context <name>', 'the kubeconfig context to use'),
+    new Option(
+      '--namespace <name>',
+      `where the Lease, credentials and stored content are (default: the pod's, else ${DEFAULT_NAMESPACE})`,
+    ).argParser(namespaceName),
+    toggle('--observe-only', 'report on objects, but install nothing'),
+    new Option('--registry-mirror <host=url>', "pull a registry's images from a URL; repeatable").argParser(
+      (text, earlier: string[] | undefined) => [...(earlier ?? []), text],
+    ),
+    new Option('--log-level <level>', 'the least severe level to log')
+      .choices(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'])
+      .default('info'),
+    parsed(
+      '--health-probe-bind-address <address>',
+      'for /livez and /readyz; 0 for none',
+      bindAddress,
+      ':8081',
+    ),
+    parsed('--metrics-bind-address <address>', 'for /metrics; 0 for none', bindAddress, ':8080'),
+    toggle('--leader-elect', 'write only while holding a Lease, so that several replicas can run'),
+    parsed(
+      '--leader-elect-lease-duration <duration>',
+      'how long a standby waits for a silent leader',
+      duration,
+      '15s',
+    ),
+    parsed(
+      '--leader-elect-renew-deadline <duration>',
+      'how long a leader acts on one renewal',
+      duration,
+      '10s',
+    ),
+    parsed('--leader-elect-retry-period <duration>', 'the time between renewals', duration, '2s'),
+    parsed('--webhook-bind-address <address>', 'for the validating webhook; 0 for none', bindAddress, '0'),
+    new Option(
+      '--webhook-configuration <name>',
+      'the ValidatingWebhookConfiguration whose caBundle is kept current',
+    ).default(CONTROLLER_NAME),
+    new Option(
+      '--webhook-cert-dir <directory>',
+      'serve tls.crt and tls.key from here, instead of making them',
+    ),
+  ];
+}
+
+/** Checks what involves several flags, or must not be echoed. It throws for bad usage. */
+export function runOptions(flags: RunFlags): RunOptions {
+  const { kubeconfig, context, namespace, observeOnly, logLevel } = flags;
+  return {
+    kubeconfig,
+    context,
+    namespace,
+    observeOnly,
+    logLevel,
+    mirrors: new Map(flags.registryMirror?.map(mirror)),
+    health: flags.healthProbeBindAddress || undefined,
+    metrics: flags.metricsBindAddress || undefined,
+    election: flags.leaderElect ? leaseTiming(flags) : undefined,
+    webhook: webhook(flags),
+  };
+}
+
+function mirror(text: string): [host: string, url: string] {
+  const [, host, url = ''] = /^([\w.:[\]-]+)=(https?:\/\/.+)$/.exec(text) ?? [];
+  if (!host || !URL.canParse(url)) {
+    throw new Error('--registry-mirror takes HOST=URL, such as registry.example.com=http://127.0.0.1:5000');
+  }
+  const { username, password } = new URL(url);
+  if (username || password) {
+    throw new Error(`--registry-mirror for ${host} holds credentials; put them in the source's pullSecret`);
+  }
+  return [host, url];
+}
+
+function leaseTiming(flags: RunFlags): LeaseTiming {
+  const timing = {
+    leaseDurationMs: flags.leaderElectLeaseDuration,
+    renewDeadlineMs: flags.leaderElectRenewDeadline,
+    retryPeriodMs: flags.leaderElectRetryPeriod,
+  };
+  if (timing.leaseDurationMs <= timing.renewDeadlineMs) {
+    throw new Error('--leader-elect-lease-duration must be longer than --leader-elect-renew-deadline');
+  }
+  if (timing.renewDeadlineMs <= timing.retryPeriodMs * 1.2) {
+    throw new Error('--leader-elect-renew-deadline must be over 1.2 times --leader-elect-retry-period');
+  }
+  return timing;
+}
+
+function webhook(flags: RunFlags): RunOptions['webhook'] {
+  const { webhookBindAddress: bind, webhookConfiguration: configuration, webhookCertDir: certDir } = flags;
+  if (!bind && certDir) throw new Error('--webhook-cert-dir needs --webhook-bind-address');
+  return bind ? { bind, configuration, certDir } : undefined;
+}

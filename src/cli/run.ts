@@ -1,0 +1,28 @@
+import type { Command } from 'commander';
+import { messageOf, printable } from '../api/text.js';
+import type { RunOptions } from '../manager/run.js';
+import { runFlags, runOptions, type RunFlags } from './run-flags.js';
+
+export function addRunCommand(program: Command): void {
+  const command = program.command('run').description('Run the controller');
+  for (const option of runFlags()) command.addOption(option);
+  // Exits outright, since work that outlasted the drain may still hold the event loop.
+  command.action(async (flags: RunFlags) => process.exit(await runUntilSignalled(runOptions(flags))));
+}
+
+/** Resolves to the exit code. A second signal ends the process without waiting for the drain. */
+async function runUntilSignalled(options: RunOptions): Promise<number> {
+  const stop = new AbortController();
+  // Before the slow import: a container's first process ignores any signal that it has no handler for.
+  for (const signal of ['SIGTERM', 'SIGINT']) {
+    process.on(signal, () => (stop.signal.aborted ? process.exit(1) : stop.abort()));
+  }
+  try {
+    const { run } = await import('../manager/run.js');
+    await run(options, stop.signal);
+    return 0;
+  } catch (error) {
+    process.stderr.write(`error: ${printable(messageOf(error))}\n`);
+    return 1;
+  }
+}

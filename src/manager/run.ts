@@ -1,0 +1,135 @@
+import { randomUUID } from 'node:crypto';
+import { createServer } from 'node:http';
+import type { Server } from 'node:net';
+import { hostname } from 'node:os';
+import type { Logger } from 'pino';
+import { CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../api/names.js';
+import { messageOf } from '../api/text.js';
+import type { Leadership } from '../controllers/controller.js';
+import { createControllers } from '../controllers/index.js';
+import { findLogin, podNamespace, type LoginOptions } from '../kube/kubeconfig.js';
+import { fence, LeaderElector, type LeaseTiming } from '../kube/leader-election.js';
+import { leaseLock } from '../kube/lease.js';
+import { Transport, type Exchange, type Login } from '../kube/transport.js';
+import { healthEndpoints } from './health-endpoints.js';
+import { listen, type BindAddress } from './http.js';
+import { createLogger } from './log.js';
+import { Manager } from './manager.js';
+import { metricsEndpoint } from './metrics/endpoint.js';
+import { Metrics } from './metrics/metrics.js';
+import { Preflight } from './preflight.js';
+import { mountedCertificate } from './webhook/certificate-source.js';
+import { SharedCertificate } from './webhook/shared-certificate.js';
+import { Webhook } from './webhook/webhook.js';
+
+export interface RunOptions extends LoginOptions {
+  namespace?: string;
+  observeOnly: boolean;
+  mirrors: ReadonlyMap<string, string>;
+  logLevel: string;
+  /** Each of these is off if absent. */
+  health?: BindAddress;
+  metrics?: BindAddress;
+  election?: LeaseTiming;
+  webhook?: { bind: BindAddress; configuration: string; certDir?: string };
+}
+
+/** What the parts of the process have in common. */
+interface Shared {
+  manager: Manager;
+  metrics: Metrics;
+  log: Logger;
+  namespace: string;
+  /** For what every replica does, leader or not. */
+  transport: Transport;
+}
+
+const ALWAYS_LEADER: Leadership = { isLeader: () => true, onChange: () => undefined };
+
+/** The whole process, until the signal aborts. It rejects only for what retrying would not cure. */
+export async function run(options: RunOptions, signal: AbortSignal): Promise<void> {
+  const { observeOnly, mirrors, election, webhook } = options;
+  const login = await usableLogin(options);
+  const log = createLogger(options.logLevel);
+  const namespace = options.namespace ?? podNamespace() ?? DEFAULT_NAMESPACE;
+  const manager = new Manager(log);
+  const metrics = new Metrics();
+  const onExchange = (exchange: Exchange): void => metrics.exchanged(exchange);
+  const shared = { manager, metrics, log, namespace, transport: new Transport(login, { onExchange }) };
+  log.info({ server: login.server, namespace, observeOnly, leaderElect: Boolean(election) }, 'starting');
+
+  manager.add('cluster', new Preflight({ ...shared, observeOnly }));
+  const leadership = election ? addElection(shared, election) : ALWAYS_LEADER;
+  const { controllers, gauges } = createControllers({
+    transport: new Transport(login, { onExchange, beforeWrite: fence(leadership) }),
+    instruments: metrics,
+    leadership,
+    log,
+    namespace,
+    observeOnly,
+    mirrors,
+  });
+  for (const [name, controller] of Object.entries(controllers)) manager.add(name, controller);
+  if (webhook) await addWebhook(shared, webhook);
+
+  const scrape = (): AsyncIterable<string> => metrics.render(gauges, leadership);
+  await serve('metrics', options.metrics, createServer(metricsEndpoint(scrape, log)), log);
+  await serve('health-probe', options.health, createServer(healthEndpoints(manager, log)), log);
+  signal.addEventListener('abort', () => log.info('shutting down'));
+  await manager.run(signal);
+  log.info('stopped');
+}
+
+function addElection({ manager, transport, namespace, log }: Shared, timing: LeaseTiming): Leadership {
+  const elector = new LeaderElector({
+    ...timing,
+    lock: leaseLock(transport, namespace, CONTROLLER_NAME),
+    identity: `${hostname()}_${randomUUID()}`,
+    log: log.child({ lease: `${namespace}/${CONTROLLER_NAME}` }),
+  });
+  manager.add('leader-election', elector, { stopsLast: true });
+  return elector;
+}
+
+async function addWebhook(
+  shared: Shared,
+  { bind, configuration, certDir }: NonNullable<RunOptions['webhook']>,
+): Promise<void> {
+  const { manager, metrics } = shared;
+  const log = shared.log.child({ controller: 'webhook' });
+  const source = certDir
+    ? mountedCertificate(certDir)
+    : new SharedCertificate({
+        ...shared,
+        configuration,
+        log,
+        onWatchError: (kind) => metrics.watchFailed(kind),
+      });
+  const webhook = new Webhook(source, metrics, log);
+  manager.add('webhook', webhook);
+  await serve('webhook', bind, webhook.server, shared.log);
+}
+
+/** Finds now what would otherwise fail every request: a file that is not there, or an address that is none. */
+async function usableLogin(options: LoginOptions): Promise<Login> {
+  const login = findLogin(options);
+  if (!/^https?:\/\//.test(login.server) || !URL.canParse(login.server)) {
+    throw new Error('the kubeconfig is unusable: its server is not an http or https URL');
+  }
+  await login.credentials().catch((error: unknown) => {
+    throw new Error(`the kubeconfig is unusable: ${messageOf(error).split('\n')[0]}`);
+  });
+  return login;
+}
+
+/** The server lasts as long as the process, so that probes are answered throughout shutdown. */
+async function serve(
+  name: string,
+  bind: BindAddress | undefined,
+  server: Server,
+  log: Logger,
+): Promise<void> {
+  if (!bind) return;
+  const address = await listen(server, bind, `--${name}-bind-address`);
+  log.info({ endpoint: name, address }, 'listening');
+}
