@@ -7,6 +7,7 @@ import { messageOf, printable } from '../api/text.js';
 import { addCheckCommand } from './check.js';
 import { EXIT_BAD_INPUT } from './exit.js';
 import { addRunCommand } from './run.js';
+import { addExplainCommand } from './explain.js';
 
 // Each command imports what it needs when it runs, so that none pays for another's libraries.
 
@@ -31,6 +32,7 @@ Examples:
 
 addRunCommand(program);
 addCheckCommand(program);
+addExplainCommand(program);
 program
   .command('crds')
   .description('Print the CustomResourceDefinitions')

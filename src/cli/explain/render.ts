@@ -1,0 +1,131 @@
+import { describeRef, type ObjectRef } from '../../api/object.js';
+import { compareText, plural, printable } from '../../api/text.js';
+import { VERDICTS } from '../../api/verdict.js';
+import { commandsFor, kubectl, partsOf, type Target } from './commands.js';
+import type { Explanation, Problem } from './explanation.js';
+import type { Fleet } from './fleet.js';
+import { ageOf, paint, tableLines, treeLines, type Branch, type Screen } from './terminal.js';
+
+const KINDS_NAMED = 6;
+
+function verdictFor({ verdict, since }: Pick<Problem, 'verdict' | 'since'>, screen: Screen): string {
+  const age = ageOf(since, screen);
+  return paint(verdict, verdict, screen) + (age ? ` for ${age}` : '');
+}
+
+function headline(explanation: Explanation, screen: Screen): string {
+  const { name, objects, activeBundle } = explanation;
+  const facts = [objects && `${objects} objects pass`, activeBundle].filter(Boolean).join(', ');
+  const aside = facts && ` ${paint(`(${facts})`, 'aside', screen)}`;
+  return `${paint(`BundleDeployment ${name}`, 'heading', screen)}: ${verdictFor(explanation, screen)}${aside}`;
+}
+
+function installBranches({ install }: Explanation, screen: Screen): Branch[] {
+  if (!install) return [];
+  const reason = paint(install.reason, install.failed ? 'Broken' : 'Progressing', screen);
+  return [{ text: `${reason}: ${printable(install.message)}` }];
+}
+
+function problemBranch(problem: Problem, screen: Screen): Branch {
+  const { object, probe, message, cause } = problem;
+  const seen = {
+    text: printable(`${probe ? `probe "${probe}": ` : ''}${message}`),
+    children: partsOf(cause).map((part) => ({ text: printable(part) })),
+  };
+  const subject = printable(object ? describeRef(object) : 'The bundle itself');
+  return { text: `${subject}: ${verdictFor(problem, screen)}`, children: [seen] };
+}
+
+/** `2 Service, 1 Secret`. */
+function census(objects: readonly ObjectRef[]): string {
+  const counts = new Map<string, number>();
+  for (const { kind } of objects) counts.set(kind, (counts.get(kind) ?? 0) + 1);
+  const kinds = [...counts]
+    .sort(([a, many], [b, more]) => more - many || compareText(a, b))
+    .map(([kind, count]) => `${count} ${kind}`);
+  const rest = kinds.length > KINDS_NAMED ? [plural(kinds.length - KINDS_NAMED, 'more kind')] : [];
+  return printable([...kinds.slice(0, KINDS_NAMED), ...rest].join(', '));
+}
+
+function folded(objects: readonly ObjectRef[], noun: string, standing: string): Branch[] {
+  if (objects.length === 0) return [];
+  return [{ text: `${plural(objects.length, noun)}: ${standing} (${census(objects)})` }];
+}
+
+function branchesOf(explanation: Explanation, screen: Screen): Branch[] {
+  const { problems, healthy, ignored, pending } = explanation;
+  const byVerdict = VERDICTS.flatMap((verdict) => {
+    const all = problems.filter((problem) => problem.verdict === verdict);
+    const described = all.filter(({ message }) => message !== undefined);
+    const others = all.flatMap(({ object, message }) => (object && message === undefined ? object : []));
+    return [
+      ...described.map((problem) => problemBranch(problem, screen)),
+      ...folded(others, described.length > 0 ? 'more object' : 'object', paint(verdict, verdict, screen)),
+    ];
+  });
+  return [
+    ...installBranches(explanation, screen),
+    ...byVerdict,
+    ...folded(healthy, 'object', paint('Healthy', 'Healthy', screen)),
+    ...folded(pending, 'object', 'not judged yet'),
+    ...folded(ignored, 'object', 'ignored'),
+  ];
+}
+
+function section(title: string, lines: string[], screen: Screen): string[] {
+  return lines.length > 0 ? ['', paint(title, 'heading', screen), ...lines.map((line) => `  ${line}`)] : [];
+}
+
+function page(warnings: readonly string[], lines: string[], screen: Screen): string {
+  const top = warnings.map((warning) => paint(`Warning: ${warning}`, 'warning', screen));
+  return [...top, ...(top.length > 0 ? [''] : []), ...lines, ''].join('\n');
+}
+
+export function renderBundle(explanation: Explanation, target: Target, screen: Screen): string {
+  const history = explanation.history
+    .toReversed()
+    .map(({ time, state, cause }) => [
+      paint(time, 'aside', screen),
+      paint(state, state, screen),
+      printable(cause),
+    ]);
+  const lines = [
+    headline(explanation, screen),
+    ...treeLines(branchesOf(explanation, screen)),
+    ...section('History, newest first', tableLines(history), screen),
+    ...section('Look further', commandsFor(explanation, target).map(printable), screen),
+  ];
+  return page(explanation.warnings, lines, screen);
+}
+
+export function renderFleet(fleet: Fleet & { warnings: string[] }, target: Target, screen: Screen): string {
+  const { total, bundles, warnings } = fleet;
+  const [worst] = bundles;
+  if (!worst) {
+    return page(
+      warnings,
+      [total === 0 ? 'There are no bundles.' : `${plural(total, 'bundle')}, all Healthy.`],
+      screen,
+    );
+  }
+  const rows = bundles.map(({ name, verdict, since, objects = '-', message = '' }) => [
+    printable(name),
+    paint(verdict, verdict, screen),
+    ageOf(since, screen) ?? '-',
+    printable(objects),
+    printable(message),
+  ]);
+  const lines = [
+    ...tableLines([['NAME', 'HEALTH', 'FOR', 'OBJECTS', 'MESSAGE'], ...rows]),
+    '',
+    `${bundles.length} of ${plural(total, 'bundle')} ${bundles.length === 1 ? 'needs' : 'need'} attention.`,
+    ...section('Look further', [printable(kubectl(['bd', 'explain', worst.name], target))], screen),
+  ];
+  return page(warnings, lines, screen);
+}
+
+/** JSON leaves C1 and bidirectional controls as they are. Escaped, they mean the same and steer no terminal. */
+export function renderJson(value: unknown, indent?: number): string {
+  const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return `${JSON.stringify(value, undefined, indent).replace(/[^\n -~]/g, escape)}\n`;
+}

@@ -1,0 +1,65 @@
+import { stripVTControlCharacters, styleText } from 'node:util';
+import { printable } from '../../api/text.js';
+import type { Verdict } from '../../api/verdict.js';
+
+export interface Screen {
+  colour: boolean;
+  /** Epoch milliseconds. */
+  now: number;
+}
+
+export interface Branch {
+  text: string;
+  children?: Branch[];
+}
+
+const STYLES = {
+  Broken: 'red',
+  Unknown: 'magenta',
+  Progressing: 'cyan',
+  Impaired: 'yellow',
+  Healthy: 'green',
+  heading: 'bold',
+  aside: 'dim',
+  warning: 'yellow',
+} as const satisfies Record<Verdict, string> & Record<string, string>;
+
+const AGE_UNITS = { d: 86_400, h: 3600, m: 60 };
+
+export function wantsColour({ isTTY }: { isTTY?: boolean }, env: NodeJS.ProcessEnv): boolean {
+  return isTTY === true && !env.NO_COLOR && env.TERM !== 'dumb';
+}
+
+/** Makes text safe to print, then styles it. */
+export function paint(text: string, style: keyof typeof STYLES, { colour }: Screen): string {
+  return colour ? styleText(STYLES[style], printable(text), { validateStream: false }) : printable(text);
+}
+
+/** In the largest unit of which there are at least two. */
+export function ageOf(time: string | undefined, { now }: Screen): string | undefined {
+  const seconds = Math.max(0, (now - Date.parse(time ?? '')) / 1000);
+  if (Number.isNaN(seconds)) return undefined;
+  const [unit, size] = Object.entries(AGE_UNITS).find(([, each]) => seconds >= 2 * each) ?? ['s', 1];
+  return `${Math.floor(seconds / size)}${unit}`;
+}
+
+export function treeLines(branches: readonly Branch[]): string[] {
+  return branches.flatMap(({ text, children = [] }, index) => {
+    const [joint, rail] = index === branches.length - 1 ? ['└─ ', '   '] : ['├─ ', '│  '];
+    return [joint + text, ...treeLines(children).map((line) => rail + line)];
+  });
+}
+
+/** Aligns cells that may already be styled. */
+export function tableLines(rows: readonly string[][]): string[] {
+  const widthOf = (cell = ''): number => stripVTControlCharacters(cell).length;
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((widest, row) => Math.max(widest, widthOf(row[column])), 0),
+  );
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell)))
+      .join('  ')
+      .trimEnd(),
+  );
+}
