@@ -13,6 +13,8 @@ interface Entry {
   name: string;
   controller: Controller;
   stopsLast: boolean;
+  /** Its own, since Node warns of a leak when a signal has over ten listeners. */
+  abort: AbortController;
   /** Why it is not running, although it should be. */
   failure?: string;
 }
@@ -41,7 +43,7 @@ export class Manager {
     if (this.readiness.has(name)) {
       throw new Error(`cannot add the controller "${name}": a health check already has that name`);
     }
-    const entry: Entry = { name, controller, stopsLast };
+    const entry: Entry = { name, controller, stopsLast, abort: new AbortController() };
     this.entries.push(entry);
     this.liveness.set(name, () => entry.failure ?? controller.liveness?.());
     this.readiness.set(name, () =>
@@ -61,13 +63,12 @@ export class Manager {
 
   /** Returns the function that stops them. */
   private start(entries: Entry[]): () => Promise<void> {
-    const abort = new AbortController();
     const running = new Set(entries);
     const stopped = Promise.all(
-      entries.map((entry) => this.supervise(entry, abort.signal).then(() => running.delete(entry))),
+      entries.map((entry) => this.supervise(entry).then(() => running.delete(entry))),
     );
     return async () => {
-      abort.abort(new Error('shutting down'));
+      for (const { abort } of entries) abort.abort(new Error('shutting down'));
       let timer: NodeJS.Timeout | undefined;
       await Promise.race([stopped, new Promise((resolve) => (timer = setTimeout(resolve, this.drainMs)))]);
       clearTimeout(timer);
@@ -75,7 +76,8 @@ export class Manager {
     };
   }
 
-  private async supervise(entry: Entry, signal: AbortSignal): Promise<void> {
+  private async supervise(entry: Entry): Promise<void> {
+    const { signal } = entry.abort;
     try {
       await entry.controller.run(signal);
       if (!signal.aborted) throw new Error('it returned before shutdown');

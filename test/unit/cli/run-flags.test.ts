@@ -1,0 +1,49 @@
+import { Command } from 'commander';
+import { expect, it } from 'vitest';
+import { runFlags, runOptions } from '../../../src/cli/run-flags.js';
+
+function parse(line: string) {
+  const command = new Command().exitOverride().configureOutput({ writeErr: () => {} });
+  for (const option of runFlags()) command.addOption(option);
+  return runOptions(command.parse(line.split(' ').filter(Boolean), { from: 'user' }).opts());
+}
+
+it.each([
+  ['', { health: { port: 8081 }, metrics: { port: 8080 }, election: undefined, webhook: undefined }],
+  ['--leader-elect', { election: { leaseDurationMs: 15_000, renewDeadlineMs: 10_000, retryPeriodMs: 2000 } }],
+  ['--leader-elect --leader-elect=false', { election: undefined }],
+  ['--leader-elect=true --leader-elect-lease-duration=1m', { election: { leaseDurationMs: 60_000 } }],
+  ['--observe-only --namespace ops', { observeOnly: true, namespace: 'ops' }],
+  ['--metrics-bind-address=0 --health-probe-bind-address 0', { metrics: undefined, health: undefined }],
+  ['--metrics-bind-address=[::1]:90', { metrics: { host: '::1', port: 90 } }],
+  ['--webhook-bind-address=:9443', { webhook: { bind: { port: 9443 }, configuration: 'bundle-health' } }],
+  [
+    '--registry-mirror a.test=http://127.0.0.1:1 --registry-mirror=b.test:5000=https://c.test/x',
+    {
+      mirrors: new Map([
+        ['a.test', 'http://127.0.0.1:1'],
+        ['b.test:5000', 'https://c.test/x'],
+      ]),
+    },
+  ],
+])('reads "%s"', (line, options) => {
+  expect(parse(line)).toMatchObject(options);
+});
+
+it.each([
+  ['--leader-elect=maybe', 'true or false'],
+  ['--metrics-bind-address=8080', 'HOST:PORT'],
+  ['--metrics-bind-address=:70000', 'HOST:PORT'],
+  ['--leader-elect-retry-period=2', 'not a duration'],
+  ['--leader-elect-retry-period=0s', 'between 1ms and 24h'],
+  ['--leader-elect --leader-elect-lease-duration=10s', 'must be longer than --leader-elect-renew-deadline'],
+  ['--leader-elect --leader-elect-retry-period=9s', '1.2 times'],
+  ['--namespace=A/b', 'lower-case'],
+  ['--log-level=loud', 'debug, info'],
+  ['--registry-mirror=a.test', 'HOST=URL'],
+  ['--registry-mirror=a.test=ftp://b.test', 'HOST=URL'],
+  ['--registry-mirror=a.test=https://me:hunter2@b.test', /^(?!.*hunter2).*holds credentials/],
+  ['--webhook-cert-dir=certs', 'needs --webhook-bind-address'],
+])('refuses %s', (line, error) => {
+  expect(() => parse(line)).toThrow(error);
+});
