@@ -49,7 +49,8 @@ function validProbe(spec: ProbeSpec): Probe {
     spec,
     run(object, context) {
       const result = judge(rule, object, context);
-      const fails = result.outcome === 'NotReady' || result.outcome === 'Failed';
+      // Stale is among these because it ages into Broken, which a Warning probe must never cause.
+      const fails = ['NotReady', 'Failed', 'Stale'].includes(result.outcome);
       const outcome = fails && spec.severity === 'Warning' ? 'Impaired' : result.outcome;
       return { ...result, outcome, message: result.message && oneLine(result.message), probe: spec.name };
     },
