@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
 import { urlToHttpOptions } from 'node:url';
@@ -136,6 +137,8 @@ export class Transport {
         reject(error);
         if (!(error instanceof ApiError)) outgoing.destroy();
       };
+      // One signal may govern any number of requests, and each removes its listener.
+      if (signal) setMaxListeners(0, signal);
       signal?.addEventListener('abort', abort);
       outgoing.on('error', (error) =>
         settle(new ConnectionError(`cannot reach ${this.server}: ${messageOf(error)}`)),
