@@ -1,3 +1,4 @@
+import { formatSelector } from '../api/labels.js';
 import { LIMITS } from '../api/names.js';
 import { groupOf, keyOf, refOf, versionOf, type KubeObject, type ObjectRef } from '../api/object.js';
 import { compareText } from '../api/text.js';
@@ -103,7 +104,8 @@ class Roll {
         }
         continue;
       }
-      this.noteUnread(`${query.kind} objects`, snapshot);
+      const labels = formatSelector(query.selector);
+      this.noteUnread(`${query.kind} objects${labels && ` for the selector "${labels}"`}`, snapshot);
       for (const entry of this.previous.values()) {
         const ofKind = entry.kind === query.kind && groupOf(entry.apiVersion) === query.group;
         if (ofKind && entry.observed === 'selector') this.add(entry, 'selector', { query, lookup: snapshot });

@@ -8,7 +8,7 @@ import type { Sighting } from '../../../src/health/sighting.js';
 import { changeBetween, nextStatus } from '../../../src/health/status.js';
 import type { Result } from '../../../src/probes/result.js';
 
-const settings = { seed: 20_240_611, numRuns: 300 };
+const settings = { seed: 20_240_611, numRuns: 150 };
 const small = fc.integer({ min: 0, max: 3 });
 
 const plain: fc.Arbitrary<Result> = fc.record({

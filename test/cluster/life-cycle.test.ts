@@ -1,0 +1,382 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import {
+  bundleDeployment,
+  configMap,
+  inlineBundle,
+  installStateIs,
+  job,
+  namespace,
+  verdictIs,
+  verdictsIn,
+  volumeClaim,
+  widget,
+  widgetCrd,
+} from '../support/bundles.js';
+import { useCluster } from '../support/cluster.js';
+import { startController } from '../support/controller.js';
+import { deployment } from '../support/deployment.js';
+
+const cluster = useCluster();
+beforeAll(async () => (await startController(cluster)).ready());
+
+const succeeded = installStateIs('InstallationSucceeded');
+const keep = { annotations: { 'helm.sh/resource-policy': 'keep' } };
+// No volume is ever provisioned here, so a claim would stay Progressing.
+const ignoringClaims = { health: { ignore: [{ kind: 'PersistentVolumeClaim' }] } };
+
+async function install(name: string, objects: object[], spec: object = {}) {
+  await cluster.apply(inlineBundle(name, objects, spec));
+  return cluster.until(name, succeeded);
+}
+
+const uidOf = async (kind: string, name: string, where: string) =>
+  (await cluster.get(kind, name, where))?.metadata.uid;
+const ownersOf = async (kind: string, name: string, where: string) =>
+  ((await cluster.get(kind, name, where)).metadata.ownerReferences ?? []).map((each: any) => each.name);
+
+describe.concurrent('upgrading', () => {
+  test("prunes what was dropped, lets data go, and leaves others' edits", async () => {
+    const first = await install(
+      'up',
+      [
+        deployment('web'),
+        configMap('old'),
+        configMap('kept', {}, keep),
+        configMap('tuned', { a: '1', b: '1' }),
+        volumeClaim('data'),
+      ],
+      ignoringClaims,
+    );
+    await cluster.until('up', verdictIs('Healthy'));
+    await cluster.kubectl('-n', 'up', 'scale', 'deployment/web', '--replicas=3');
+    await cluster.kubectl('-n', 'up', 'patch', 'configmap/tuned', '-p', '{"data":{"a":"mine","b":"mine"}}');
+    const statuses = await cluster.record('up');
+
+    const next = [deployment('web', { image: 'app:2' }), configMap('tuned', { a: '1', b: '2' })];
+    await cluster.apply(inlineBundle('up', next, ignoringClaims));
+    const second = await cluster.until(
+      'up',
+      installStateIs('InstallationSucceeded', 'ConfigMap up/kept, PersistentVolumeClaim up/data'),
+    );
+    expect(second.activeBundle).not.toBe(first.activeBundle);
+    expect((await cluster.get('deployment', 'web', 'up')).spec).toMatchObject({
+      replicas: 3,
+      template: { spec: { containers: [{ image: 'app:2' }] } },
+    });
+    expect((await cluster.get('configmap', 'tuned', 'up')).data).toEqual({ a: 'mine', b: '2' });
+    expect(await cluster.get('configmap', 'old', 'up')).toBeUndefined();
+    expect(await ownersOf('configmap', 'kept', 'up')).toEqual([]);
+    expect(verdictsIn(statuses)).not.toContain('Broken');
+
+    const claim = await uidOf('pvc', 'data', 'up');
+    await install('up', [...next, volumeClaim('data')], ignoringClaims);
+    expect(await uidOf('pvc', 'data', 'up')).toBe(claim);
+    const stored = () =>
+      cluster.kubectl(
+        'get',
+        'secrets',
+        '-n',
+        'bundle-health-system',
+        '-l',
+        'core.rukpak.io/content-of=up',
+        '-o',
+        'name',
+      );
+    await expect.poll(stored).toMatch(/^\S+\n$/);
+  });
+
+  test('after a failure the old version is still probed and mended, and going back recovers', async () => {
+    const v1 = [configMap('a', { v: '1' }), configMap('b')];
+    await install('back', v1);
+    await cluster.apply(
+      inlineBundle('back', [
+        configMap('a', { v: '2' }),
+        configMap('new'),
+        deployment('web', { replicas: -1 }),
+      ]),
+    );
+    const failed = await cluster.until('back', installStateIs('UpgradeFailed', 'Deployment back/web'));
+    expect(failed.health).toMatchObject({ state: 'Healthy', objects: '3/3' });
+
+    const statuses = await cluster.record('back');
+    await cluster.kubectl('-n', 'back', 'delete', 'configmap/b');
+    await expect.poll(() => verdictsIn(statuses)).toEqual(['Healthy', 'Broken', 'Healthy']);
+
+    await install('back', v1);
+    expect((await cluster.get('configmap', 'a', 'back')).data).toEqual({ v: '1' });
+    expect(await cluster.get('configmap', 'new', 'back')).toBeUndefined();
+  });
+
+  test('an empty bundle changes nothing', async () => {
+    await install('empty', [configMap('a')]);
+    await cluster.apply(
+      bundleDeployment('empty', {
+        installNamespace: 'empty',
+        source: { type: 'inline', inline: { objects: [] } },
+      }),
+    );
+    expect((await cluster.until('empty', installStateIs('UpgradeFailed'))).health?.objects).toBe('2/2');
+  });
+
+  test('a dropped Namespace that still holds objects is not deleted, even under DeleteAll', async () => {
+    await install('shelter', [configMap('a')], { deletionPolicy: 'DeleteAll' });
+    const source = { type: 'inline', inline: { objects: [configMap('a')] } };
+    await cluster.apply(
+      bundleDeployment('shelter', { installNamespace: 'shelter', deletionPolicy: 'DeleteAll', source }),
+    );
+    await cluster.until('shelter', installStateIs('InstallationSucceeded', 'Namespace shelter'));
+    expect((await cluster.get('namespace', 'shelter')).status.phase).toBe('Active');
+  });
+});
+
+describe.concurrent('deleted objects', () => {
+  test('are reported and recreated, but never a claim or a Job, even by an upgrade', async () => {
+    const objects = [configMap('a', { v: '1' }), volumeClaim('data'), job('once')];
+    await install('gone', objects);
+    await cluster.kubectl('-n', 'gone', 'wait', 'job/once', '--for=condition=Complete');
+    const statuses = await cluster.record('gone');
+    await cluster.kubectl('-n', 'gone', 'delete', 'pvc/data', 'job/once', 'configmap/a');
+    await expect.poll(async () => (await cluster.get('configmap', 'a', 'gone'))?.data).toEqual({ v: '1' });
+    expect(JSON.stringify(statuses)).toContain('ConfigMap gone/a: is missing');
+
+    await cluster.apply(inlineBundle('gone', [...objects, configMap('b')]));
+    await cluster.until('gone', (status) => status.health?.objects === '3/5');
+    expect(await cluster.kubectl('-n', 'gone', 'get', 'pvc,jobs', '-o', 'name')).toBe('');
+  });
+
+  test('stay deleted without recreateDeleted', async () => {
+    await install('stay', [configMap('a')], { recreateDeleted: false });
+    await cluster.kubectl('-n', 'stay', 'delete', 'configmap/a');
+    await cluster.until('stay', verdictIs('Broken', 'is missing'));
+    await install('stay', [configMap('a')], { recreateDeleted: true });
+  });
+
+  test('include a CRD with its instances', async () => {
+    await install('kinds', [widget('kinds.example.com', 'w'), widgetCrd('kinds.example.com')]);
+    await cluster.until('kinds', verdictIs('Healthy'));
+    const statuses = await cluster.record('kinds');
+    await cluster.kubectl('delete', 'crd/widgets.kinds.example.com', '--wait=false');
+    await expect
+      .poll(() => verdictsIn(statuses).slice(0, 2).concat(verdictsIn(statuses).at(-1)!))
+      .toEqual(['Healthy', 'Broken', 'Healthy']);
+  });
+});
+
+describe.concurrent('deleting a bundle', () => {
+  test('keeps what holds data, and applying it again picks that up', async () => {
+    const objects = [
+      configMap('a'),
+      configMap('kept', {}, keep),
+      volumeClaim('data'),
+      widgetCrd('bye.example.com'),
+    ];
+    await install('bye', objects);
+    expect((await cluster.get('configmap', 'a', 'bye')).metadata.labels).toEqual({
+      'core.rukpak.io/owner-kind': 'BundleDeployment',
+      'core.rukpak.io/owner-name': 'bye',
+    });
+    await cluster.kubectl('wait', 'crd/widgets.bye.example.com', '--for=condition=Established');
+    await cluster.apply(widget('bye.example.com', 'mine', { namespace: 'bye' }));
+    const kept = () =>
+      Promise.all(
+        [
+          ['pvc', 'data'],
+          ['configmap', 'kept'],
+          ['widgets.bye.example.com', 'mine'],
+          ['namespace', 'bye'],
+        ].map(([kind, name]) => uidOf(kind!, name!, 'bye')),
+      );
+    const before = await kept();
+
+    await cluster.kubectl('delete', 'bd/bye');
+    await expect.poll(() => cluster.get('configmap', 'a', 'bye')).toBeUndefined();
+    await install('bye', objects);
+    expect(await kept()).toEqual(before);
+  });
+
+  test('under DeleteAll takes its own Namespace, but not one that it only used', async () => {
+    await cluster.apply(namespace('used'));
+    await install('all', [namespace('used'), volumeClaim('data')], { deletionPolicy: 'DeleteAll' });
+    await cluster.kubectl('delete', 'bd/all');
+    await expect.poll(async () => (await cluster.get('namespace', 'all'))?.status.phase).not.toBe('Active');
+    expect((await cluster.get('namespace', 'used')).metadata).not.toHaveProperty('ownerReferences');
+  });
+
+  test('after its source was removed deletes nothing', async () => {
+    await install('retired', [configMap('a')]);
+    await cluster.apply(
+      bundleDeployment('retired', {
+        observe: { objects: [{ apiVersion: 'v1', kind: 'ConfigMap', namespace: 'retired', name: 'a' }] },
+      }),
+    );
+    await cluster.until('retired', (status) => !status.install && status.health?.objects === '1/1');
+    expect(await ownersOf('configmap', 'a', 'retired')).toEqual([]);
+  });
+});
+
+describe.concurrent('what already exists', () => {
+  test('fails the install before anything is written, unless adopted', async () => {
+    const helm = { 'meta.helm.sh/release-name': 'shop', 'meta.helm.sh/release-namespace': 'taken' };
+    await cluster.apply([
+      namespace('taken'),
+      configMap('a', { v: 'theirs' }, { namespace: 'taken', annotations: helm }),
+    ]);
+    const objects = [configMap('a', { v: 'ours' }), configMap('b')];
+    await cluster.apply(inlineBundle('taken', objects));
+    await cluster.until('taken', installStateIs('InstallFailed', 'belongs to Helm release taken/shop'));
+    expect(await cluster.get('configmap', 'b', 'taken')).toBeUndefined();
+    await install('taken', objects, { adopt: true });
+    expect((await cluster.get('configmap', 'a', 'taken')).data).toEqual({ v: 'ours' });
+  });
+
+  test('is never taken from another bundle, even by one applied at the same moment', async () => {
+    const rival = (name: string) =>
+      inlineBundle(name, [configMap('prize', {}, { namespace: 'default' })], { adopt: true });
+    await cluster.apply([rival('rival-a'), rival('rival-b')]);
+    await expect.poll(() => cluster.get('configmap', 'prize')).toBeDefined();
+    const [winner] = await ownersOf('configmap', 'prize', 'default');
+    await cluster.until(winner, succeeded);
+    await cluster.until(
+      winner === 'rival-a' ? 'rival-b' : 'rival-a',
+      installStateIs('InstallFailed', `BundleDeployment ${winner}`),
+    );
+  });
+
+  test('is taken over from RukPak, whose finalizers and hold on data are removed', async () => {
+    const foreign = inlineBundle('legacy', [configMap('a')], {
+      provisionerClassName: 'core-rukpak-io-helm',
+      config: { a: 1 },
+      preflight: {},
+      watchNamespaces: ['x'],
+    });
+    const finalizers = [
+      'core.rukpak.io/delete-cached-bundle',
+      'core.rukpak.io/cleanup-unpack-cache',
+      'example.com/other',
+    ];
+    await cluster.apply({ ...foreign, metadata: { name: 'legacy', finalizers } });
+    const {
+      metadata: { uid },
+    } = (await cluster.bundle('legacy'))!;
+    const marks = {
+      labels: { 'core.rukpak.io/owner-kind': 'BundleDeployment', 'core.rukpak.io/owner-name': 'legacy' },
+      ownerReferences: [
+        {
+          apiVersion: 'core.rukpak.io/v1alpha2',
+          kind: 'BundleDeployment',
+          name: 'legacy',
+          uid,
+          controller: true,
+        },
+      ],
+    };
+    await cluster.apply([
+      { ...namespace('legacy'), metadata: { name: 'legacy', ...marks } },
+      configMap('a', {}, { namespace: 'legacy', ...marks }),
+    ]);
+    const before = await uidOf('configmap', 'a', 'legacy');
+    expect((await cluster.bundle('legacy'))?.status).toEqual({ observedGeneration: -1 });
+
+    await cluster.kubectl(
+      'patch',
+      'bd/legacy',
+      '--type=merge',
+      '-p',
+      '{"spec":{"provisionerClassName":"core-rukpak-io-plain"}}',
+    );
+    await cluster.until('legacy', succeeded);
+    expect((await cluster.bundle('legacy'))?.metadata.finalizers).toEqual(['example.com/other']);
+    expect(await uidOf('configmap', 'a', 'legacy')).toBe(before);
+    expect([
+      await ownersOf('configmap', 'a', 'legacy'),
+      await ownersOf('namespace', 'legacy', 'default'),
+    ]).toEqual([['legacy'], []]);
+  });
+});
+
+describe.concurrent('a failed install is retried until', () => {
+  test('its CRD arrives', async () => {
+    await cluster.apply(inlineBundle('later', [widget('later.example.com', 'w')]));
+    await cluster.until('later', installStateIs('InstallFailed', 'no kind Widget in later.example.com/v1'));
+    await cluster.apply(widgetCrd('later.example.com'));
+    await cluster.until('later', verdictIs('Healthy'));
+  });
+
+  test('its ServiceAccount may do it', async () => {
+    await cluster.apply(namespace('confined'));
+    const source = { type: 'inline', inline: { objects: [configMap('a')] } };
+    await cluster.apply(
+      bundleDeployment('confined', {
+        installNamespace: 'confined',
+        serviceAccount: { name: 'installer' },
+        source,
+      }),
+    );
+    await cluster.until(
+      'confined',
+      installStateIs('InstallFailed', 'system:serviceaccount:confined:installer'),
+    );
+    await cluster.kubectl(
+      '-n',
+      'confined',
+      'create',
+      'role',
+      'r',
+      '--verb=get,create,patch,delete',
+      '--resource=configmaps',
+    );
+    await cluster.kubectl(
+      '-n',
+      'confined',
+      'create',
+      'rolebinding',
+      'r',
+      '--role=r',
+      '--serviceaccount=confined:installer',
+    );
+    await cluster.until('confined', verdictIs('Healthy'));
+  });
+
+  test('a refused Secret is mended, and its values are not quoted meanwhile', async () => {
+    const secret = (pin: unknown) => ({
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { name: 's' },
+      stringData: { pin },
+    });
+    await cluster.apply(inlineBundle('pin', [secret(8_675_309)]));
+    const status = await cluster.until('pin', installStateIs('InstallFailed', 'Secret pin/s'));
+    expect(JSON.stringify(status)).not.toMatch(/8\.?675309/);
+    await install('pin', [secret('8675309')]);
+  });
+});
+
+test.concurrent.for<[string, object, string]>([
+  ['nothing', {}, 'give source (or template), observe, or both'],
+  ['a mismatched type', { source: { type: 'git', image: { ref: 'a' } } }, 'git must be set'],
+  [
+    'a source and a template',
+    {
+      source: { type: 'image', image: { ref: 'a' } },
+      template: { spec: { source: { type: 'image', image: { ref: 'a' } } } },
+    },
+    'not both',
+  ],
+  ['an empty observe', { observe: {} }, 'observe needs'],
+  [
+    'a probe of no type',
+    { observe: { selector: {} }, health: { probes: [{ name: 'a' }] } },
+    'exactly one of',
+  ],
+  ['a bad duration', { observe: { selector: {} }, health: { brokenAfter: '5' } }, 'brokenAfter'],
+  [
+    '101 probes',
+    {
+      observe: { selector: {} },
+      health: { probes: Array.from({ length: 101 }, (_, i) => ({ name: `p${i}`, cel: { rule: 'true' } })) },
+    },
+    'at most 100',
+  ],
+])('kubectl apply rejects %s', async ([, spec, message]) => {
+  await expect(cluster.apply(bundleDeployment('rejected', spec))).rejects.toThrow(message);
+});
