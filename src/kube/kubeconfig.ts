@@ -1,12 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
-import type { OutgoingHttpHeaders } from 'node:http';
-import type { RequestOptions } from 'node:https';
 import { homedir } from 'node:os';
-import { delimiter, dirname, join, resolve } from 'node:path';
-import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { delimiter, dirname, join } from 'node:path';
 import { parse } from 'yaml';
-import { recordsAt, stringAt } from '../api/json.js';
+import { field, isRecord, recordsAt, stringAt } from '../api/json.js';
 import { messageOf } from '../api/text.js';
+import { loginFor, type Entry } from './login.js';
 import type { Login } from './transport.js';
 
 const POD_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
@@ -16,82 +14,77 @@ export interface LoginOptions {
   context?: string;
 }
 
-function kubeconfigFiles(explicit: string | undefined): string[] {
+interface File {
+  path: string;
+  content: unknown;
+}
+
+function pathsOf(explicit: string | undefined): string[] {
   if (explicit) return [explicit];
   const listed = process.env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
-  return (listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')]).filter((file) =>
-    existsSync(file),
+  return (listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')]).filter((path) =>
+    existsSync(path),
   );
 }
 
-/** Merges as kubectl does: the first file to define a name, or the current context, wins. */
-function load(files: string[]): KubeConfig {
-  const merged = new KubeConfig();
-  for (const file of files) {
-    const config = new KubeConfig();
-    try {
-      config.loadFromFile(file);
-    } catch (error) {
-      // A YAML error goes on to quote the file, which holds credentials.
-      throw new Error(`cannot read the kubeconfig ${file}: ${messageOf(error).split('\n')[0]}`);
-    }
-    merged.clusters.push(...config.clusters);
-    merged.users.push(...config.users);
-    merged.contexts.push(...config.contexts);
-    merged.currentContext ||= config.currentContext;
+function read(path: string): File {
+  try {
+    return { path, content: parse(readFileSync(path, 'utf8'), { logLevel: 'error' }) };
+  } catch (error) {
+    // A YAML error may quote the file, which holds credentials.
+    const line = field(error, 'linePos');
+    const problem = Array.isArray(line)
+      ? `it is not valid YAML at line ${String(field(line[0], 'line'))}`
+      : messageOf(error);
+    throw new Error(`cannot read the kubeconfig ${path}: ${problem}`);
   }
-  return merged;
 }
 
-/** client-node drops `tokenFile` while parsing. */
-function tokenFileOf(files: string[], user: string | undefined): string | undefined {
-  for (const file of files) {
-    const entry = recordsAt(parse(readFileSync(file, 'utf8')), 'users').find(({ name }) => name === user);
-    const path = stringAt(entry, 'user', 'tokenFile');
-    if (entry) return path && resolve(dirname(file), path);
+/** As for kubectl, the first file to define a name wins. */
+function entryOf(
+  files: File[],
+  type: 'cluster' | 'user' | 'context',
+  name: string | undefined,
+): Entry | undefined {
+  for (const { path, content } of files) {
+    const found = recordsAt(content, `${type}s`).find((each) => each.name === name);
+    if (found) return { settings: isRecord(found[type]) ? found[type] : {}, directory: dirname(path) };
   }
   return undefined;
 }
 
-function loginWith(config: KubeConfig, tokenFile: string | undefined): Login {
-  const cluster = config.getCurrentCluster();
-  if (!cluster) {
-    const known = config.contexts.map(({ name }) => name).join(', ') || 'none';
-    const problem = config.currentContext
-      ? `no usable context "${config.currentContext}"`
-      : 'no current context';
-    throw new Error(`the kubeconfig has ${problem}; pass --context (it has: ${known})`);
+function fromFiles(files: File[], chosen: string | undefined): Login {
+  const name = chosen ?? files.map(({ content }) => stringAt(content, 'current-context')).find(Boolean);
+  const context = entryOf(files, 'context', name)?.settings;
+  const cluster = entryOf(files, 'cluster', stringAt(context, 'cluster'));
+  if (!context || !cluster) {
+    const known = files.flatMap(({ content }) =>
+      recordsAt(content, 'contexts').map((each) => stringAt(each, 'name')),
+    );
+    const problem = name ? `no usable context "${name}"` : 'no current context';
+    throw new Error(`the kubeconfig has ${problem}; pass --context (it has: ${known.join(', ') || 'none'})`);
   }
-  return {
-    server: cluster.server,
-    async credentials(): Promise<RequestOptions> {
-      const options: RequestOptions = {};
-      await config.applyToHTTPSOptions(options);
-      const token = tokenFile && readFileSync(tokenFile, 'utf8').trim();
-      if (token)
-        options.headers = { ...(options.headers as OutgoingHttpHeaders), Authorization: `Bearer ${token}` };
-      // Its agent cannot keep connections alive, so it is only worth having for a proxy.
-      if (!cluster.proxyUrl) delete options.agent;
-      return options;
-    },
-  };
+  return loginFor(
+    cluster,
+    entryOf(files, 'user', stringAt(context, 'user')) ?? { settings: {}, directory: '.' },
+  );
 }
 
 /** Finds the cluster as kubectl would, or else the one that this pod runs in. */
 export function findLogin({ kubeconfig, context }: LoginOptions): Login {
-  const files = kubeconfigFiles(kubeconfig);
-  if (files.length > 0) {
-    const config = load(files);
-    if (context) config.setCurrentContext(context);
-    return loginWith(config, tokenFileOf(files, config.getCurrentUser()?.name));
+  const paths = pathsOf(kubeconfig);
+  if (paths.length > 0) return fromFiles(paths.map(read), context);
+
+  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
+  if (!host || !existsSync(`${POD_ACCOUNT}/token`)) {
+    throw new Error(
+      'no cluster is configured: pass --kubeconfig or set KUBECONFIG, or run "bundle-health demo" for a local one',
+    );
   }
-  if (process.env.KUBERNETES_SERVICE_HOST && existsSync(`${POD_ACCOUNT}/token`)) {
-    const config = new KubeConfig();
-    config.loadFromCluster();
-    return loginWith(config, `${POD_ACCOUNT}/token`);
-  }
-  throw new Error(
-    'no cluster is configured: pass --kubeconfig or set KUBECONFIG, or run "bundle-health demo" for a local one',
+  const server = `https://${host.includes(':') ? `[${host}]` : host}:${port}`;
+  return loginFor(
+    { settings: { server, 'certificate-authority': 'ca.crt' }, directory: POD_ACCOUNT },
+    { settings: { tokenFile: 'token' }, directory: POD_ACCOUNT },
   );
 }
 
