@@ -32,7 +32,8 @@ function measure(text: string, start: number, lineAt: LineFinder): Extent {
   return { end: text.length, itemOffsets };
 }
 
-function parseJson(text: string): unknown {
+/** Undefined for what is not JSON: the error of `JSON.parse` quotes its input. */
+export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

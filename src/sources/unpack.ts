@@ -1,15 +1,61 @@
 import type { Source } from '../api/types.js';
 import { rejectDuplicates } from '../manifests/parse.js';
+import { unpackConfigMaps } from './config-maps.js';
+import { unpackGit } from './git.js';
+import { unpackHttp } from './http.js';
+import { unpackImage } from './image.js';
 import { unpackInline } from './inline.js';
-import type { SourceContext, Unpacked } from './source.js';
+import { rejectLargeIntegers } from './integers.js';
+import type { SourceContext, SourceOf, Unpacked } from './source.js';
 
 export type { SourceContext, Unpacked } from './source.js';
 
+type Unpacker<Type extends Source['type']> = (
+  block: SourceOf<Type>,
+  context: SourceContext,
+) => Unpacked | Promise<Unpacked>;
+
+const UNPACKERS: { [Type in Source['type']]: Unpacker<Type> } = {
+  inline: unpackInline,
+  image: unpackImage,
+  git: unpackGit,
+  http: unpackHttp,
+  configMaps: unpackConfigMaps,
+};
+
+const DEADLINE_MINUTES = 5;
+
+async function unpackAs<Type extends Source['type']>(
+  type: Type,
+  block: SourceOf<Type> | undefined,
+  context: SourceContext,
+): Promise<Unpacked> {
+  if (!block) throw new Error(`the source is of type ${type}, but has no ${type} block`);
+  const deadline = new AbortController();
+  const overdue = new Error(`timed out: it took longer than the limit of ${DEADLINE_MINUTES} minutes`);
+  const timer = setTimeout(() => deadline.abort(overdue), DEADLINE_MINUTES * 60_000);
+  try {
+    return await UNPACKERS[type](block, {
+      ...context,
+      signal: AbortSignal.any([context.signal, deadline.signal]),
+    });
+  } catch (error) {
+    context.signal.throwIfAborted();
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/**
+ * Fetches a source and reads its objects. An error names the cause, holds no credential, and reads the same
+ * on every try. Once the signal aborts, its reason is thrown instead.
+ */
 export async function unpack(source: Source, context: SourceContext): Promise<Unpacked> {
   context.signal.throwIfAborted();
-  if (!source.inline) throw new Error(`cannot read a source of type ${source.type}`);
-  const unpacked = unpackInline(source.inline);
+  const unpacked = await unpackAs(source.type, source[source.type], context);
   if (unpacked.manifests.length === 0) throw new Error('the bundle is empty: it holds no objects');
   rejectDuplicates(unpacked.manifests);
+  rejectLargeIntegers(unpacked.manifests);
   return unpacked;
 }

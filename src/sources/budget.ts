@@ -1,0 +1,43 @@
+import { LIMITS } from '../api/names.js';
+
+export const MIB = 2 ** 20;
+
+export class LimitError extends Error {}
+
+/** A quantity that may be used up, so that an oversized source is refused as soon as it shows itself. */
+export class Budget {
+  private spent = 0;
+
+  constructor(
+    private readonly limit: number,
+    private readonly refusal: string,
+  ) {}
+
+  /** Refuses what would not fit, without spending it. */
+  require(amount: number): void {
+    if (this.spent + amount > this.limit) throw new LimitError(this.refusal);
+  }
+
+  spend(amount: number): void {
+    this.require(amount);
+    this.spent += amount;
+  }
+}
+
+export function byteBudget(what: string, bytes: number): Budget {
+  return new Budget(bytes, `${what} is larger than the limit of ${bytes / MIB} MiB`);
+}
+
+/** For the bundle's own files. */
+export function bundleBudget(): Budget {
+  return byteBudget('the unpacked bundle', LIMITS.unpackedBytes);
+}
+
+/** For all that is unpacked on the way to the bundle: base layers, the rest of a repository. */
+export function surroundingsBudget(what: string): Budget {
+  return byteBudget(`the unpacked ${what}`, 4 * LIMITS.unpackedBytes);
+}
+
+export function entryBudget(what: string): Budget {
+  return new Budget(100_000, `the ${what} has more than the limit of 100,000 entries`);
+}

@@ -1,0 +1,40 @@
+import { field, isRecord } from '../api/json.js';
+import type { KubeObject } from '../api/object.js';
+import { bundleBudget } from './budget.js';
+import type { SourceContext, SourceOf, Unpacked } from './source.js';
+import { bundleFiles, cleanPath, joinPath, readBundle, showPath, type FileTree } from './tree.js';
+
+function filesIn(configMap: KubeObject, section: string, encoding: BufferEncoding): [string, Buffer][] {
+  const values = field(configMap, section);
+  if (!isRecord(values)) return [];
+  return Object.entries(values).map(([key, value]) => [key, Buffer.from(String(value), encoding)]);
+}
+
+export async function unpackConfigMaps(
+  configMaps: SourceOf<'configMaps'>,
+  context: SourceContext,
+): Promise<Unpacked> {
+  const tree: FileTree = new Map();
+  const budget = bundleBudget();
+  for (const { configMap, path: directory = '' } of configMaps) {
+    context.signal.throwIfAborted();
+    const found = await context.readConfigMap(configMap.name);
+    for (const [key, content] of [
+      ...filesIn(found, 'data', 'utf8'),
+      ...filesIn(found, 'binaryData', 'base64'),
+    ]) {
+      const path = joinPath(cleanPath(directory), key);
+      if (tree.has(path)) {
+        throw new Error(
+          `ConfigMap ${configMap.name} repeats the file ${showPath(path)}; give it another path`,
+        );
+      }
+      budget.spend(content.length);
+      tree.set(path, content);
+    }
+  }
+  return {
+    manifests: await readBundle(bundleFiles(tree), context.signal),
+    resolved: { type: 'configMaps', configMaps },
+  };
+}

@@ -1,0 +1,59 @@
+import { X509Certificate } from 'node:crypto';
+import { unescape } from 'node:querystring';
+import { stringAt } from '../api/json.js';
+import type { KubeObject } from '../api/object.js';
+import type { Connection } from './request.js';
+import type { SourceContext, SourceOf } from './source.js';
+
+export interface Access {
+  connection: Connection;
+  authorization?: string;
+}
+
+export function secretValue(secret: KubeObject, key: string): string | undefined {
+  const encoded = stringAt(secret, 'data', key);
+  return encoded ? Buffer.from(encoded, 'base64').toString() : undefined;
+}
+
+export function basic(username: string, password: string): string {
+  return `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
+}
+
+/** A value made by `--from-file` or `echo | base64` ends in a newline that was never meant. */
+export function loginInSecret(secret: KubeObject): string | undefined {
+  const [username, password] = ['username', 'password'].map((key) =>
+    secretValue(secret, key)?.replace(/\r?\n$/, ''),
+  );
+  return password === undefined ? undefined : basic(username ?? '', password);
+}
+
+export function loginInUrl({ username, password }: URL): string | undefined {
+  return username || password ? basic(unescape(username), unescape(password)) : undefined;
+}
+
+/** TLS passes over what it cannot read, and would blame the server. */
+export function checkedCertificates(pem: string | undefined, what: string): string | undefined {
+  try {
+    if (pem) new X509Certificate(pem);
+    return pem;
+  } catch {
+    throw new Error(`${what} is not a PEM certificate`);
+  }
+}
+
+/** How to reach a `git` or `http` source. A Secret's login goes before one in the URL. */
+export async function accessTo(
+  url: URL,
+  auth: SourceOf<'http'>['auth'],
+  context: SourceContext,
+): Promise<Access> {
+  const connection = { signal: context.signal, insecure: auth?.insecureSkipVerify };
+  if (!auth?.secret) return { connection, authorization: loginInUrl(url) };
+
+  const { name } = auth.secret;
+  const secret = await context.readSecret(name);
+  const ca = checkedCertificates(secretValue(secret, 'ca.crt'), `ca.crt in Secret ${name}`);
+  const login = loginInSecret(secret);
+  if (!login && !ca) throw new Error(`Secret ${name} needs the keys username and password, or ca.crt`);
+  return { connection: { ...connection, ca }, authorization: login ?? loginInUrl(url) };
+}

@@ -1,0 +1,80 @@
+import { expandOid, indexPack, readBlob, readCommit, readTree, type TreeEntry } from 'isomorphic-git';
+import { isManifestPath, type ManifestFile } from '../../manifests/parse.js';
+import { bundleBudget, entryBudget } from '../budget.js';
+import { bundleFiles, joinPath, MANIFESTS, showPath, type FileTree } from '../tree.js';
+import { memoryFs } from './memory-fs.js';
+import { packIn } from './pack.js';
+import type { Fetched } from './remote.js';
+
+export interface CheckoutRequest extends Fetched {
+  /** A clean path. */
+  directory: string;
+}
+
+export interface Checkout {
+  commit: string;
+  files: ManifestFile[];
+}
+
+type Store = Pick<Parameters<typeof readTree>[0], 'fs' | 'gitdir' | 'cache'>;
+
+const SYMLINK_MODE = '120000';
+
+async function openPack(pack: Buffer): Promise<Store> {
+  const filepath = 'objects/pack/pack.pack';
+  const store = { fs: memoryFs(new Map([[`/git/${filepath}`, pack]])), gitdir: '/git', cache: {} };
+  await indexPack({ ...store, dir: store.gitdir, filepath });
+  return store;
+}
+
+async function entriesOf(store: Store, oid: string): Promise<TreeEntry[]> {
+  return (await readTree({ ...store, oid })).tree;
+}
+
+async function entriesAt(store: Store, commit: string, directory: string): Promise<TreeEntry[]> {
+  let entries = await entriesOf(store, commit);
+  for (const name of directory.split('/').filter(Boolean)) {
+    const found = entries.find(({ path, type }) => path === name && type === 'tree');
+    if (!found) throw new Error(`the directory ${showPath(directory)} was not found in commit ${commit}`);
+    entries = await entriesOf(store, found.oid);
+  }
+  return entries;
+}
+
+/** A small pack can name one tree or file many times over, so the walk has budgets of its own. */
+async function readFiles(store: Store, directory: string, top: TreeEntry[]): Promise<FileTree> {
+  const tree: FileTree = new Map();
+  const [bytes, count] = [bundleBudget(), entryBudget('repository')];
+  const walk = async (parent: string, entries: TreeEntry[]): Promise<void> => {
+    count.spend(entries.length);
+    for (const { path: name, type, mode, oid } of entries) {
+      const path = joinPath(parent, name);
+      if (type === 'tree') {
+        tree.set(path, 'directory');
+        await walk(path, await entriesOf(store, oid));
+      } else if (type === 'commit' || mode === SYMLINK_MODE) {
+        tree.set(path, 'link');
+      } else if (isManifestPath(path)) {
+        const { blob } = await readBlob({ ...store, oid });
+        bytes.spend(blob.length);
+        tree.set(path, blob);
+      }
+    }
+  };
+  const manifests = top.filter(({ path }) => path === MANIFESTS);
+  await walk(directory, manifests.length > 0 ? manifests : top);
+  return tree;
+}
+
+/** Indexes a pack and takes the bundle's files out of it. This is slow, and belongs in a thread. */
+export async function checkOut({ response, commit: wanted, directory }: CheckoutRequest): Promise<Checkout> {
+  const notFound = (): never => {
+    throw new Error(`commit ${wanted} was not found`);
+  };
+  const store = await openPack(packIn(response) ?? notFound());
+  const { oid: commit } = await expandOid({ ...store, oid: wanted })
+    .then((oid) => readCommit({ ...store, oid }))
+    .catch(notFound);
+  const tree = await readFiles(store, directory, await entriesAt(store, commit, directory));
+  return { commit, files: bundleFiles(tree, directory) };
+}

@@ -1,0 +1,59 @@
+import { LIMITS } from '../api/names.js';
+import { compareText, printable, truncate } from '../api/text.js';
+import { parseManifestsInBackground } from '../manifests/background.js';
+import { isManifestPath, type Manifest, type ManifestFile } from '../manifests/parse.js';
+
+export const MANIFESTS = 'manifests';
+
+/** A manifest's content, or what else stands at a path. */
+export type TreeEntry = Uint8Array | 'directory' | 'link' | 'other';
+
+/** Files by clean path. Nothing is ever written to disk. */
+export type FileTree = Map<string, TreeEntry>;
+
+const MAX_PATH_LENGTH = 1024;
+
+export function showPath(path: string): string {
+  return printable(truncate(path, 200));
+}
+
+/** Without `./` and outer slashes. The root is the empty string. */
+export function cleanPath(path: string): string {
+  if (path.length > MAX_PATH_LENGTH) {
+    throw new Error(`the path ${showPath(path)} is longer than the limit of ${MAX_PATH_LENGTH} characters`);
+  }
+  // Some Windows programs write archives with backslashes.
+  const parts = path.split(/[/\\]/).filter((part) => part !== '' && part !== '.');
+  if (parts.includes('..')) throw new Error(`the path ${showPath(path)} is refused: it contains ".."`);
+  return parts.join('/');
+}
+
+export function joinPath(directory: string, name: string): string {
+  return directory ? `${directory}/${name}` : name;
+}
+
+export function isWithin(path: string, directory: string): boolean {
+  return directory === '' || path === directory || path.startsWith(`${directory}/`);
+}
+
+/**
+ * The files of the bundle, sorted: all below `manifests/` or, where there is none, all below the root
+ * but for hidden ones such as `.github/`.
+ */
+export function bundleFiles(tree: FileTree, root = ''): ManifestFile[] {
+  const entries = [...tree].filter(([path]) => isWithin(path, root));
+  const manifests = entries.filter(([path]) => isWithin(path, joinPath(root, MANIFESTS)));
+  const chosen =
+    manifests.length > 0 ? manifests : entries.filter(([path]) => !/(^|\/)\./.test(path.slice(root.length)));
+  return chosen
+    .sort(([a], [b]) => compareText(a, b))
+    .flatMap(([path, content]) => {
+      if (content === 'link') throw new Error(`${showPath(path)} is a link, and a bundle may hold no links`);
+      return typeof content !== 'string' && isManifestPath(path) ? [{ path, content }] : [];
+    });
+}
+
+export function readBundle(files: readonly ManifestFile[], signal: AbortSignal): Promise<Manifest[]> {
+  if (files.length === 0) throw new Error(`the bundle is empty: no YAML or JSON files in ${MANIFESTS}/`);
+  return parseManifestsInBackground(files, signal, LIMITS.objects);
+}
