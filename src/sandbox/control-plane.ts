@@ -107,7 +107,7 @@ async function launchClient(
 export function startControllerManager(site: Site, endpoint: Endpoint, flags: string[]): Promise<Child> {
   return launchClient(site, 'kube-controller-manager', endpoint, [
     // Simulated nodes send no heartbeats, so this controller would declare them dead.
-    '--controllers=*,-node-lifecycle-controller',
+    '--controllers=*,-nodelifecycle',
     `--service-account-private-key-file=${site.identities.signingKeyFile}`,
     `--root-ca-file=${endpoint.caPath}`,
     // It creates this directory, by default under /usr.

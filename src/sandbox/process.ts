@@ -26,6 +26,9 @@ export interface Scratch {
   remove(): Promise<void>;
 }
 
+/** How to end each child and remove each directory that is still there, oldest first. */
+const leftovers = new Set<() => Promise<unknown>>();
+
 /**
  * Runs a shell command when this process ends, unless the returned function is called first. A shell waits on a
  * pipe that only this process holds, so it works after SIGKILL too, and being detached it does not hear Ctrl-C.
@@ -45,10 +48,10 @@ function afterOurEnd(command: string, argument: string): () => void {
 export async function startChild(
   program: string,
   args: string[],
-  { logFile, env }: { logFile: string; env?: NodeJS.ProcessEnv },
+  { logFile, env, cwd }: { logFile: string; env?: NodeJS.ProcessEnv; cwd?: string },
 ): Promise<Child> {
   const log = openSync(logFile, 'w');
-  const child = spawn(program, args, { detached: true, stdio: ['ignore', log, log], env });
+  const child = spawn(program, args, { detached: true, stdio: ['ignore', log, log], env, cwd });
   closeSync(log);
   const { pid } = child;
   if (pid === undefined) throw (await once(child, 'error'))[0];
@@ -56,9 +59,15 @@ export async function startChild(
   const exited = new Promise<Exit>((resolve) => {
     child.once('exit', (code, signal) => {
       cancel();
+      leftovers.delete(kill);
       resolve({ code, signal });
     });
   });
+  const kill = (): Promise<Exit> => {
+    process.kill(-pid, 'SIGKILL');
+    return exited;
+  };
+  leftovers.add(kill);
   return {
     pid,
     exited,
@@ -76,14 +85,21 @@ export async function scratchDirectory(prefix: string): Promise<Scratch> {
   const path = await mkdtemp(prefix);
   // The pause lets the programs that write there die first.
   const cancel = afterOurEnd('sleep 1; rm -rf -- "$1"', path);
-  return {
-    path,
-    keep: cancel,
-    async remove() {
-      await rm(path, { recursive: true, force: true, maxRetries: 3 });
-      cancel();
-    },
+  const keep = (): void => {
+    leftovers.delete(remove);
+    cancel();
   };
+  const remove = async (): Promise<void> => {
+    await rm(path, { recursive: true, force: true, maxRetries: 3 });
+    keep();
+  };
+  leftovers.add(remove);
+  return { path, keep, remove };
+}
+
+/** Kills every child and removes every scratch directory now, whatever they were in the middle of. */
+export async function clearLeftovers(): Promise<void> {
+  while (leftovers.size > 0) await [...leftovers].at(-1)?.();
 }
 
 export function lastLines(child: Child): string {

@@ -15,7 +15,9 @@ export type { ControllerOptions, ControllerProcess };
 export async function startController(cluster: TestCluster, options?: ControllerOptions) {
   const test = TestRunner.getCurrentTest();
   const controller = await spawnController(cluster, options);
-  const kill = async () => void (await controller.stop('SIGKILL'));
+  const kill = async () => {
+    await controller.stop('SIGKILL');
+  };
   cluster.defer(kill);
   if (test && !test.concurrent) test.context.onTestFinished(kill);
   return controller;

@@ -1,16 +1,16 @@
-import type {
-  V1Container,
-  V1ContainerStatus,
-  V1PodCondition,
-  V1PodSpec,
-  V1PodStatus,
-} from '@kubernetes/client-node';
+import type * as k8s from '@kubernetes/client-node';
 import type { KubeObject } from '../../api/object.js';
 import type { Obstacles } from './references.js';
 
+/** client-node declares its models as classes, but these are plain JSON. */
+type Plain<T> = { [K in keyof T]: T[K] };
+type ContainerStatus = Plain<k8s.V1ContainerStatus>;
+type PodCondition = Plain<k8s.V1PodCondition>;
+type PodStatus = Omit<k8s.V1PodStatus, 'conditions'> & { conditions?: PodCondition[] };
+
 export interface Pod extends KubeObject {
-  spec: V1PodSpec;
-  status?: V1PodStatus;
+  spec: k8s.V1PodSpec;
+  status?: PodStatus;
 }
 
 const CRASH_LOOP_RESTARTS = 3;
@@ -21,22 +21,22 @@ const FAILURES = [
   { word: /(?<![a-z])oom/, exitCode: 137, reason: 'OOMKilled' },
 ];
 
-function statusOf({ name, image = '' }: V1Container, rest: Partial<V1ContainerStatus>): V1ContainerStatus {
+function statusOf({ name, image = '' }: k8s.V1Container, rest: Partial<ContainerStatus>): ContainerStatus {
   return { name, image, imageID: '', ready: false, started: false, restartCount: 0, ...rest };
 }
 
-function waiting(container: V1Container, reason: string, message?: string): V1ContainerStatus {
+function waiting(container: k8s.V1Container, reason: string, message?: string): ContainerStatus {
   return statusOf(container, { state: { waiting: { reason, message } } });
 }
 
 /** No program runs: a word in the name of the image decides what becomes of a container. */
 function run(
   pod: Pod,
-  container: V1Container,
+  container: k8s.V1Container,
   ends: boolean,
   obstacles: Obstacles,
   now: Date,
-): V1ContainerStatus {
+): ContainerStatus {
   const { name, image = '' } = container;
   if (image.includes('missing')) {
     return waiting(container, 'ImagePullBackOff', `Back-off pulling image "${image}"`);
@@ -69,7 +69,7 @@ function initialize(
   pod: Pod,
   obstacles: Obstacles,
   now: Date,
-): { statuses: V1ContainerStatus[]; pending: string[] } {
+): { statuses: ContainerStatus[]; pending: string[] } {
   const pending: string[] = [];
   const statuses = (pod.spec.initContainers ?? []).map((container) => {
     const isSidecar = container.restartPolicy === 'Always';
@@ -84,17 +84,17 @@ function initialize(
   return { statuses, pending };
 }
 
-function phaseOf(init: V1ContainerStatus[], main: V1ContainerStatus[]): string {
-  const failed = ({ state }: V1ContainerStatus): boolean => Boolean(state?.terminated?.exitCode);
+function phaseOf(init: ContainerStatus[], main: ContainerStatus[]): string {
+  const failed = ({ state }: ContainerStatus): boolean => Boolean(state?.terminated?.exitCode);
   if (init.some(failed)) return 'Failed';
   if (main.some(({ state, lastState }) => state?.waiting && !lastState)) return 'Pending';
   if (!main.every(({ state }) => state?.terminated)) return 'Running';
   return main.some(failed) ? 'Failed' : 'Succeeded';
 }
 
-type Complaint = Pick<V1PodCondition, 'reason' | 'message'>;
+type Complaint = Pick<PodCondition, 'reason' | 'message'>;
 
-function readinessComplaint(phase: string, statuses: V1ContainerStatus[]): Complaint | undefined {
+function readinessComplaint(phase: string, statuses: ContainerStatus[]): Complaint | undefined {
   if (phase === 'Succeeded') return { reason: 'PodCompleted' };
   if (phase === 'Failed') return { reason: 'PodFailed' };
   const unready = statuses.filter(({ ready }) => !ready).map(({ name }) => name);
@@ -103,7 +103,7 @@ function readinessComplaint(phase: string, statuses: V1ContainerStatus[]): Compl
 }
 
 /** The status that a real kubelet would settle on for this pod. */
-export function podStatus(pod: Pod, obstacles: Obstacles, podIP: string, now: Date): V1PodStatus {
+export function podStatus(pod: Pod, obstacles: Obstacles, podIP: string, now: Date): PodStatus {
   const { statuses: initContainerStatuses, pending } = initialize(pod, obstacles, now);
   const containerStatuses = pod.spec.containers.map((container) => {
     if (pending.length > 0) return waiting(container, 'PodInitializing');
@@ -117,7 +117,7 @@ export function podStatus(pod: Pod, obstacles: Obstacles, podIP: string, now: Da
     message: `containers with incomplete status: [${pending.join(' ')}]`,
   };
   const before = pod.status?.conditions ?? [];
-  const condition = (type: string, complaint?: Complaint): V1PodCondition => {
+  const condition = (type: string, complaint?: Complaint): PodCondition => {
     const status = complaint ? 'False' : 'True';
     const same = before.find((old) => old.type === type && old.status === status);
     return { type, status, ...complaint, lastTransitionTime: same?.lastTransitionTime ?? now };
@@ -141,7 +141,7 @@ export function podStatus(pod: Pod, obstacles: Obstacles, podIP: string, now: Da
 }
 
 /** The status of a pod whose containers were stopped because it is being deleted. */
-export function killedStatus({ spec, status }: Pod, now: Date): V1PodStatus {
+export function killedStatus({ spec, status }: Pod, now: Date): PodStatus {
   const state = { terminated: { exitCode: 143, reason: 'Error', finishedAt: now } };
   return {
     ...unreadyStatus(status, now),
@@ -151,7 +151,7 @@ export function killedStatus({ spec, status }: Pod, now: Date): V1PodStatus {
 }
 
 /** Only the Ready condition changes, as when a pod's node stops reporting. */
-export function unreadyStatus(status: V1PodStatus | undefined, now: Date): V1PodStatus {
+export function unreadyStatus(status: PodStatus | undefined, now: Date): PodStatus {
   const conditions = status?.conditions?.map((condition) =>
     condition.type === 'Ready' && condition.status === 'True'
       ? { ...condition, status: 'False', lastTransitionTime: now }

@@ -1,8 +1,9 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { lastLines, startChild } from '../process.js';
 
 export const CONDA_TOOLS = ['micromamba', 'mamba', 'conda'];
 
+/** Names conda-forge alone, whatever channels the user has configured. */
 export function condaArguments(prefix: string, packages: string[]): string[] {
   return [
     'create',
@@ -16,16 +17,14 @@ export function condaArguments(prefix: string, packages: string[]): string[] {
   ];
 }
 
-/** Installs packages from conda-forge alone, whatever channels the user has configured. */
 export async function condaInstall(
   tool: string,
-  packages: string[],
   prefix: string,
+  packages: string[],
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
-  const child = await startChild(tool, condaArguments(prefix, packages), {
-    logFile: join(prefix, '..', 'install.log'),
-    env,
-  });
-  if ((await child.exited).code !== 0) throw new Error(lastLines(child));
+  const logFile = join(dirname(prefix), 'install.log');
+  const child = await startChild(tool, condaArguments(prefix, packages), { logFile, env });
+  const { code, signal } = await child.exited;
+  if (code !== 0) throw new Error(lastLines(child) || `it ended with ${code ?? signal}`);
 }

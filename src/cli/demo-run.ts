@@ -1,0 +1,122 @@
+import { constants } from 'node:os';
+import { DEFAULT_NAMESPACE } from '../api/names.js';
+import { messageOf } from '../api/text.js';
+import { startCluster, type Cluster } from '../sandbox/cluster.js';
+import { serveCombo } from '../sandbox/combo.js';
+import { spawnController, type ControllerProcess } from '../sandbox/controller.js';
+import { clearLeftovers, lastLines } from '../sandbox/process.js';
+import { findPrograms } from '../sandbox/programs/find.js';
+import { startRegistry } from '../sandbox/registry.js';
+import { openShell, type Shell } from '../sandbox/shell.js';
+import { retryingTakenPorts } from '../sandbox/startup.js';
+import { tellStory, type Narrator } from './demo-story.js';
+
+export interface DemoOptions {
+  exit?: boolean;
+  binDir?: string;
+}
+
+interface Stage {
+  cluster: Cluster;
+  shell: Shell;
+  controller: ControllerProcess;
+}
+
+const PREPARATIONS = [
+  'kubectl apply --server-side -f crds/crds.yaml',
+  'kubectl wait crd --all --for=condition=Established',
+  `kubectl create namespace ${DEFAULT_NAMESPACE}`,
+];
+
+/** Falls silent once the signal aborts, since whatever was under way then fails for no reason worth telling. */
+function narrate(ended: AbortSignal): Narrator {
+  const colour = process.stdout.isTTY && !process.env.NO_COLOR;
+  const paint = (code: number, text: string): string => (colour ? `\x1b[${code}m${text}\x1b[0m` : text);
+  const output = (text: string): void => {
+    if (!ended.aborted) process.stdout.write(`${text}\n`);
+  };
+  return {
+    heading: (text) => output(`\n${paint(1, text)}`),
+    command: (line) => output(paint(36, `$ ${line}`)),
+    output,
+  };
+}
+
+async function setStage({ binDir }: DemoOptions, onProgress: (message: string) => void): Promise<Stage> {
+  const cluster = await startCluster({ programs: await findPrograms({ binDir, onProgress }), onProgress });
+  const shell = await openShell(cluster);
+  for (const command of PREPARATIONS) {
+    const { ok, output } = await shell.run(command);
+    if (!ok) throw new Error(`"${command}" failed: ${output}`);
+  }
+  const registry = await startRegistry();
+  const args = [serveCombo(registry)];
+  onProgress(`a registry at ${registry.url} holds the example bundle, standing in for quay.io`);
+  const controller = await retryingTakenPorts(async () => {
+    const started = await spawnController(cluster, { args });
+    await started.ready();
+    return started;
+  });
+  onProgress('the controller is ready');
+  return { cluster, shell, controller };
+}
+
+function invite({ cluster, shell, controller }: Stage, narrator: Narrator): void {
+  narrator.heading(
+    'The cluster stays up until you press Ctrl-C. To use it, paste this into another terminal:',
+  );
+  narrator.output(`
+  ${shell.exportLine}
+
+Then break the bundle in another way, and look:
+
+  kubectl -n combo set image deployment/combo-operator operator=combo:crash
+  kubectl get bd -o wide
+
+Checks:  ${controller.healthUrl}/readyz?verbose
+Metrics: ${controller.metricsUrl}/metrics
+Logs:    ${cluster.directory}`);
+}
+
+/** Resolves to the exit code that a shell expects. A reader that goes away, as `head` does, counts as SIGPIPE. */
+function interruption(): Promise<number> {
+  return new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+      process.on(signal, () => resolve(128 + constants.signals[signal]));
+    }
+    process.stdout.on('error', () => resolve(128 + constants.signals.SIGPIPE));
+  });
+}
+
+/** Resolves to the exit code, once everything that it started is gone. */
+export async function runDemo(options: DemoOptions): Promise<number> {
+  const ended = new AbortController();
+  const narrator = narrate(ended.signal);
+  let held = false;
+
+  const play = async (): Promise<number> => {
+    narrator.heading('Starting a Kubernetes control plane on loopback; only the kubelet is simulated');
+    const stage = await setStage(options, (message) => narrator.output(`  ${message}`));
+    const withLog = (problem: string): Error =>
+      new Error(`${problem}\nThe controller's last words:\n${lastLines(stage.controller)}`);
+    await tellStory(stage.shell, narrator).catch((error: unknown) =>
+      Promise.reject(withLog(messageOf(error))),
+    );
+    held = true;
+    narrator.heading('The story held: succeeded, broken, succeeded.');
+    if (options.exit || !process.stdout.isTTY) return 0;
+    invite(stage, narrator);
+    await stage.controller.exited;
+    throw withLog('the controller ended');
+  };
+
+  try {
+    return await Promise.race([play(), interruption().then((code) => (held ? 0 : code))]);
+  } catch (error) {
+    process.stderr.write(`\nerror: ${messageOf(error)}\n`);
+    return 1;
+  } finally {
+    ended.abort();
+    await clearLeftovers();
+  }
+}

@@ -1,0 +1,38 @@
+import { mkdir, symlink, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Cluster } from './cluster.js';
+import { packagePath } from './controller.js';
+import { startChild } from './process.js';
+
+export interface Shell {
+  /** Runs one command line in the package's folder, and gives both of its streams as one. One at a time. */
+  run(command: string): Promise<{ ok: boolean; output: string }>;
+  /** The line that gives another shell the same cluster and the same programs. */
+  exportLine: string;
+}
+
+function quote(word: string): string {
+  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** A shell in which `kubectl`, `kubectl bd` and `bundle-health` reach the local cluster and no other. */
+export async function openShell({ directory, kubeconfig, programs }: Cluster): Promise<Shell> {
+  const bin = join(directory, 'bin');
+  const shim = `#!/bin/sh\nexec ${quote(process.execPath)} ${quote(packagePath('dist/cli/main.js'))} "$@"\n`;
+  await mkdir(bin);
+  await symlink(programs.kubectl, join(bin, 'kubectl'));
+  for (const name of ['kubectl-bd', 'bundle-health']) await writeFile(join(bin, name), shim, { mode: 0o755 });
+  const options = {
+    cwd: packagePath(''),
+    env: { PATH: bin, HOME: directory, KUBECONFIG: kubeconfig },
+    logFile: join(directory, 'command.log'),
+  };
+  return {
+    exportLine: `export KUBECONFIG=${quote(kubeconfig)} PATH=${quote(bin)}:"$PATH"`,
+    async run(command) {
+      const child = await startChild('/bin/sh', ['-c', command], options);
+      const { code } = await child.exited;
+      return { ok: code === 0, output: child.logs().trimEnd() };
+    },
+  };
+}
