@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { DemoOptions } from './demo-run.js';
+import type { DemoOptions } from './demo/run.js';
 
 export function addDemoCommand(program: Command): void {
   program
@@ -20,7 +20,9 @@ Examples:
   bundle-health demo --exit   end with 0 only if the story held`,
     )
     .action(async (options: DemoOptions) => {
-      const { runDemo } = await import('./demo-run.js');
+      // Should the output's reader leave early, the story has not held.
+      process.exitCode = 1;
+      const { runDemo } = await import('./demo/run.js');
       // An interrupted install or start-up may still have work pending.
       process.exit(await runDemo(options));
     });

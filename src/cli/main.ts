@@ -5,6 +5,7 @@ import { Command, CommanderError } from 'commander';
 import { stringAt } from '../api/json.js';
 import { messageOf, printable } from '../api/text.js';
 import { addCheckCommand } from './check.js';
+import { addDemoCommand } from './demo.js';
 import { EXIT_BAD_INPUT } from './exit.js';
 import { addRunCommand } from './run.js';
 import { addExplainCommand } from './explain.js';
@@ -30,6 +31,7 @@ Examples:
   kubectl get deployments,pods -o yaml | ${name} check -`,
   );
 
+addDemoCommand(program);
 addRunCommand(program);
 addCheckCommand(program);
 addExplainCommand(program);

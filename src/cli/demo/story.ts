@@ -1,6 +1,6 @@
-import { COMBO_MANIFEST } from '../sandbox/combo.js';
-import { pause } from '../kube/backoff.js';
-import type { Shell } from '../sandbox/shell.js';
+import { COMBO_MANIFEST } from '../../sandbox/combo.js';
+import { pause } from '../../kube/backoff.js';
+import type { Shell } from '../../sandbox/shell.js';
 
 const PATIENCE_MS = 30_000;
 
@@ -37,10 +37,7 @@ const STORY: Chapter[] = [
       { command: 'kubectl drain worker-1 worker-2 --timeout=30s' },
       { command: 'kubectl wait bd/combo --for=condition=Healthy=false' },
       { command: 'kubectl get bd', shows: /InstallationBroken/ },
-      {
-        command: `kubectl get bd combo -o jsonpath='{.status.conditions[?(@.type=="Healthy")].message}'`,
-        shows: /Unschedulable/,
-      },
+      { command: 'kubectl bd explain combo', shows: /Unschedulable/ },
     ],
   },
   {

@@ -1,15 +1,15 @@
 import { constants } from 'node:os';
-import { DEFAULT_NAMESPACE } from '../api/names.js';
-import { messageOf } from '../api/text.js';
-import { startCluster, type Cluster } from '../sandbox/cluster.js';
-import { serveCombo } from '../sandbox/combo.js';
-import { spawnController, type ControllerProcess } from '../sandbox/controller.js';
-import { clearLeftovers, lastLines } from '../sandbox/process.js';
-import { findPrograms } from '../sandbox/programs/find.js';
-import { startRegistry } from '../sandbox/registry.js';
-import { openShell, type Shell } from '../sandbox/shell.js';
-import { retryingTakenPorts } from '../sandbox/startup.js';
-import { tellStory, type Narrator } from './demo-story.js';
+import { DEFAULT_NAMESPACE } from '../../api/names.js';
+import { messageOf } from '../../api/text.js';
+import { startCluster, type Cluster } from '../../sandbox/cluster.js';
+import { serveCombo } from '../../sandbox/combo.js';
+import { spawnController, type ControllerProcess } from '../../sandbox/controller.js';
+import { clearLeftovers, lastLines } from '../../sandbox/process.js';
+import { findPrograms } from '../../sandbox/programs/find.js';
+import { startRegistry } from '../../sandbox/registry.js';
+import { openShell, type Shell } from '../../sandbox/shell.js';
+import { retryingTakenPorts } from '../../sandbox/startup.js';
+import { tellStory, type Narrator } from './story.js';
 
 export interface DemoOptions {
   exit?: boolean;
@@ -71,20 +71,19 @@ function invite({ cluster, shell, controller }: Stage, narrator: Narrator): void
 Then break the bundle in another way, and look:
 
   kubectl -n combo set image deployment/combo-operator operator=combo:crash
-  kubectl get bd -o wide
+  kubectl bd explain combo
 
 Checks:  ${controller.healthUrl}/readyz?verbose
 Metrics: ${controller.metricsUrl}/metrics
 Logs:    ${cluster.directory}`);
 }
 
-/** Resolves to the exit code that a shell expects. A reader that goes away, as `head` does, counts as SIGPIPE. */
+/** Resolves to the exit code that a shell expects. */
 function interruption(): Promise<number> {
   return new Promise((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
       process.on(signal, () => resolve(128 + constants.signals[signal]));
     }
-    process.stdout.on('error', () => resolve(128 + constants.signals.SIGPIPE));
   });
 }
 
