@@ -12,11 +12,11 @@ export interface Exit {
 export interface Child {
   pid: number;
   exited: Promise<Exit>;
-  running(): boolean;
+  running: () => boolean;
   /** Everything that it has written to either stream. */
-  logs(): string;
+  logs: () => string;
   /** Signals it and waits for it to end. */
-  stop(signal?: NodeJS.Signals): Promise<Exit>;
+  stop: (signal?: NodeJS.Signals) => Promise<Exit>;
 }
 
 export interface Scratch {
