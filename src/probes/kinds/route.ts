@@ -23,7 +23,7 @@ function parentOf(object: KubeObject, ref: unknown): Parent {
   return {
     name: describeRef({
       kind: stringAt(ref, 'kind') ?? 'Gateway',
-      namespace: stringAt(ref, 'namespace') ?? object.metadata.namespace,
+      namespace: stringAt(ref, 'namespace') ?? stringAt(object.metadata, 'namespace'),
       name: stringAt(ref, 'name') ?? '',
     }),
     section: stringAt(ref, 'sectionName'),
