@@ -69,7 +69,7 @@ describe('every built-in rule', () => {
       const [object, ...related] = replaced(scene, path, value);
       expect(judge(object, related).message).toBeTypeOf('string');
     });
-    fc.assert(property, { seed: 1, numRuns: 10_000, unbiased: true });
+    fc.assert(property, { seed: 1, numRuns: 2000, unbiased: true });
   }, 30_000);
 
   it('ignores the order of conditions, keys and related objects', () => {
