@@ -44,7 +44,7 @@ describe('the combo bundle', () => {
 });
 
 describe('the demo', () => {
-  /** Every process that it starts names its temporary folder on its command line. */
+  /** Every server that it starts names its temporary folder on its command line. */
   function startDemo() {
     const folder = mkdtempSync(join(tmpdir(), 'demo test '));
     const demo = spawn(process.execPath, [packagePath('dist/cli/main.js'), 'demo'], {
