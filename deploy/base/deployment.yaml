@@ -53,7 +53,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: controller
-          image: bundle-health:0.1.0
+          image: bundle-health
           args:
             - run
             - --leader-elect

@@ -10,3 +10,8 @@ resources:
 labels:
   - pairs:
       app.kubernetes.io/name: bundle-health
+# Set these to where you pushed the image. Every overlay follows.
+images:
+  - name: bundle-health
+    newName: bundle-health
+    newTag: 0.1.0

@@ -9,7 +9,7 @@ type Checks = ReadonlyMap<string, Check>;
 type Ask = (name: string) => string | undefined;
 type Reply = [code: number, text: string];
 
-/** `/livez`, `/readyz` and `/healthz`, which answer byte for byte as kube-apiserver's do. */
+/** `/livez`, `/readyz` and `/healthz`, with the same codes and bodies as kube-apiserver's. */
 export function healthEndpoints(
   { liveness, readiness }: { liveness: Checks; readiness: Checks },
   log: Logger,

@@ -51,12 +51,12 @@ it('answers as kube-apiserver does, given the same checks, both passing and fail
   const identities = await createIdentities(scratch.path);
   const site = { directory: scratch.path, programs: inject('programs'), identities };
   const etcd = await startEtcd(site);
-  onTestFinished(async () => void (await etcd.child.stop('SIGKILL')));
+  onTestFinished(() => etcd.child.stop('SIGKILL').then(() => {}));
   const endpoint = endpointAt(site, await freePort());
   // After SIGTERM it goes on serving for this long, with its check `shutdown` failing.
   const flags = [`--etcd-servers=${etcd.url}`, '--shutdown-delay-duration=10m'];
   const apiServer = await startApiServer(site, endpoint, flags);
-  onTestFinished(async () => void (await apiServer.stop('SIGKILL')));
+  onTestFinished(() => apiServer.stop('SIGKILL').then(() => {}));
 
   const headers = { Authorization: `Bearer ${identities.tokens.admin}` };
   const theirs = (path: string) =>

@@ -28,7 +28,7 @@ export async function answerOf(url: string) {
 /** Serves on loopback for one test, and returns the origin. */
 export async function serve(listener: RequestListener) {
   const server = createServer(listener);
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return `http://${await listen(server, { host: '127.0.0.1', port: 0 }, '--test')}`;
 }
 

@@ -28,11 +28,11 @@ export async function runPod(cluster: TestCluster) {
     return port;
   };
   const kubeconfig = await kubeconfigOf(cluster, spec.serviceAccountName, SYSTEM);
-  const { logs, stop } = await startController(cluster, { args, kubeconfig });
+  const controller = await startController(cluster, { args, kubeconfig });
   const probes = [container.startupProbe, container.livenessProbe, container.readinessProbe];
   return {
-    logs,
-    stop,
+    logs: () => controller.logs(),
+    stop: () => controller.stop(),
     probe: () =>
       Promise.all(
         probes.map(({ httpGet }) => answerOf(`http://127.0.0.1:${portOf(httpGet.port)}${httpGet.path}`)),

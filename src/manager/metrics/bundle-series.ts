@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { BundleDeployment } from '../../api/types.js';
 import { VERDICTS, type Verdict } from '../../api/verdict.js';
 
-/** How much text is made before verdicts get a turn: about a millisecond's worth. */
+/** How much text is made before verdicts get a turn. */
 const CHUNK_CHARACTERS = 64 * 1024;
 
 export type Transitions = ReadonlyMap<string, Partial<Record<Verdict, number>>>;

@@ -130,7 +130,7 @@ it('passes through an hour in which the API server and a registry are down', asy
 
 it('passes for a watch that keeps failing and keeps retrying', async () => {
   let failures = 0;
-  const { get } = await startManager({ watches: watching(await unavailable(), () => void failures++) });
+  const { get } = await startManager({ watches: watching(await unavailable(), () => failures++) });
   for (let round = 0; round < 3; round++) {
     await pass(4 * MINUTE);
     expect(await get('/livez')).toBe('200 ok');
