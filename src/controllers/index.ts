@@ -39,7 +39,7 @@ export function createControllers(options: ControllerOptions): {
 } {
   const shared = share(options);
   const queued = { health: health(shared), install: install(shared), probesets: probeSets(shared) };
-  const announcer = new Announcer(options, shared.bundles, () => queued.health.queue.gauges.depth > 0);
+  const announcer = new Announcer(options, shared.bundles, () => shared.writer.isBusy);
   const events: Controller = { run: (signal) => aborted(signal).then(() => announcer.drain()) };
   return {
     controllers: { watches: watches(shared), ...queued, events },
@@ -122,7 +122,7 @@ function health(shared: Shared): Queued {
   };
   bundles.onSynced(onSynced);
   probeSets.onSynced(onSynced);
-  bundles.onChange((name) => synced() && queue.add(name));
+  bundles.onChange((name, _before, after) => synced() && !loop.isEcho(after) && queue.add(name));
   probeSets.onChange((_name, before, after) => before?.probes !== after?.probes && enqueueAll());
   leadership.onChange(enqueueAll);
   return {

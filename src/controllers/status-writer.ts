@@ -29,6 +29,10 @@ export class StatusWriter {
     private readonly bundles: Mirror<Bundle>,
   ) {}
 
+  get isBusy(): boolean {
+    return this.turns.size > 0;
+  }
+
   /** Writes a status that was worked out from exactly this state of the bundle. False if it has moved on. */
   async replace(bundle: Bundle, status: BundleStatus): Promise<boolean> {
     try {

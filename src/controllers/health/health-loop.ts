@@ -27,6 +27,8 @@ interface Tracked {
   observer: Observer;
   /** The install that the cache has been brought level with. */
   installed?: string;
+  /** The status that is being written. */
+  writing?: BundleStatus;
   /** A failure is being checked against the API server. */
   confirming?: boolean;
   /** When the wording may next change, on the monotonic clock. */
@@ -57,6 +59,12 @@ export class HealthLoop {
     const { status, wakeAt } = nextStatus(bundle, bundle.request, pass.observation, Date.now());
     const retryIn = await this.publish(tracked, bundle, status, pass);
     return Math.min(Math.min(wakeAt, pass.expiresAt) - Date.now(), retryIn ?? Infinity);
+  }
+
+  /** Whether a change to a bundle is only this loop's own write, which needs no second look. */
+  isEcho(bundle: Bundle | undefined): boolean {
+    const writing = bundle && this.tracked.get(bundle.metadata.name)?.writing;
+    return writing !== undefined && writing === bundle?.status;
   }
 
   close(): void {
@@ -102,7 +110,8 @@ export class HealthLoop {
     if (change === 'none') return undefined;
     const quietFor = (tracked.quietUntil ?? 0) - performance.now();
     if (change === 'wording' && quietFor > 0) return quietFor;
-    if (await this.options.writer.replace(bundle, status)) {
+    tracked.writing = status;
+    if (await this.options.writer.replace(bundle, status).finally(() => (tracked.writing = undefined))) {
       tracked.quietUntil = change === 'wording' ? performance.now() + WORDING_INTERVAL_MS : undefined;
     }
     return undefined;

@@ -14,6 +14,9 @@ import { LOADING, type Snapshot, type View } from './view.js';
 /** A starting API server briefly forbids everything and knows no CRDs. Failures count only after this long. */
 const GRACE_MS = 2500;
 
+/** What is assumed of a kind whose server does not count what a list leaves out. */
+const UNCOUNTED = 5000;
+
 const NOTHING: Snapshot = { state: 'ready', objects: [] };
 
 export interface CacheOptions {
@@ -96,7 +99,7 @@ export class KindWatch {
       { limit: 1 },
       this.loop.signal,
     );
-    this.population = items.length + (metadata.remainingItemCount ?? 0);
+    this.population = items.length + (metadata.remainingItemCount ?? (metadata.continue ? UNCOUNTED : 0));
     const views = this.index.all();
     if (this.index.namespaced !== resource.namespaced) this.index = new ViewIndex(resource.namespaced, views);
     for (const view of views) this.reload(view);

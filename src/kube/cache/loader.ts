@@ -71,7 +71,7 @@ export class Loader {
     const { bulky } = this.host;
     const waiting = [...this.waiting];
     const light = waiting.filter(({ query }) => !(bulky && query.whole));
-    if (light.length > PARALLEL_LISTS && light.length * ITEMS_PER_REQUEST > this.host.population()) {
+    if (light.length > 1 && light.length * ITEMS_PER_REQUEST > this.host.population()) {
       return this.load(light, { resource, metadataOnly: bulky });
     }
     const loads = waiting.slice(0, PARALLEL_LISTS).map((view) => {
