@@ -5,7 +5,7 @@ import type { KubeObject } from '../api/object.js';
 import { compareText, plural } from '../api/text.js';
 import type { ProbeSet } from '../api/types.js';
 import { mergeConditions, type Statement } from '../health/conditions.js';
-import { hasCode } from '../kube/errors.js';
+import { ignoreNotFound } from '../kube/errors.js';
 import { MERGE_PATCH, pathOf } from '../kube/resource.js';
 import type { Transport } from '../kube/transport.js';
 import { compileProbe, type Probe } from '../probes/compile.js';
@@ -54,17 +54,14 @@ export async function reportValidity(
   );
   const status = { observedGeneration, conditions };
   if (isDeepStrictEqual(status, set.status)) return;
-  try {
-    await transport.json({
+  await transport
+    .json({
       method: 'PATCH',
       path: `${pathOf(PROBE_SETS, { name })}/status`,
       query: { fieldManager: CONTROLLER_NAME },
       headers: MERGE_PATCH,
       body: { metadata: { resourceVersion }, status },
       signal,
-    });
-  } catch (error) {
-    // The change that got in the way will come round on the watch.
-    if (!hasCode(error, 404, 409)) throw error;
-  }
+    })
+    .catch(ignoreNotFound);
 }

@@ -10,6 +10,8 @@ import type { StatusWriter } from '../status-writer.js';
 import { Observer, type Clients, type Pass } from './observer.js';
 
 const WORDING_INTERVAL_MS = 10_000;
+/** A conflict usually comes with a change that prompts another pass, but one from an admission webhook does not. */
+const CONFLICT_RETRY_MS = 1000;
 
 export interface HealthLoopOptions extends Clients {
   bundles: Mirror<Bundle>;
@@ -111,9 +113,11 @@ export class HealthLoop {
     const quietFor = (tracked.quietUntil ?? 0) - performance.now();
     if (change === 'wording' && quietFor > 0) return quietFor;
     tracked.writing = status;
-    if (await this.options.writer.replace(bundle, status).finally(() => (tracked.writing = undefined))) {
-      tracked.quietUntil = change === 'wording' ? performance.now() + WORDING_INTERVAL_MS : undefined;
-    }
+    const written = await this.options.writer
+      .replace(bundle, status)
+      .finally(() => (tracked.writing = undefined));
+    if (!written) return CONFLICT_RETRY_MS;
+    tracked.quietUntil = change === 'wording' ? performance.now() + WORDING_INTERVAL_MS : undefined;
     return undefined;
   }
 }
