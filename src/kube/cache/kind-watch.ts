@@ -37,6 +37,8 @@ export class KindWatch {
   /** What every view reads as while no watch is open. */
   private outage: Snapshot | undefined = LOADING;
   private failingSince?: number;
+  /** Views that have asked since the kind was last found not to be served. Its CRD may have come meanwhile. */
+  private readonly unanswered = new Set<View>();
 
   constructor(
     readonly name: KindName,
@@ -69,21 +71,23 @@ export class KindWatch {
 
   add(view: View): void {
     this.index.add(view);
-    this.loader.add(view);
+    this.reload(view);
   }
 
   delete(view: View): void {
     this.index.delete(view);
     this.loader.delete(view);
+    this.unanswered.delete(view);
   }
 
   reload(view: View): void {
     view.invalidate();
     this.loader.add(view);
+    if (this.outage === NOTHING) this.unanswered.add(view);
   }
 
   read(view: View): Snapshot {
-    if (this.outage) return this.outage;
+    if (this.outage) return this.unanswered.has(view) ? LOADING : this.outage;
     if (!this.index.namespaced || !view.query.name || view.query.namespace) return view.snapshot;
     return { state: 'failed', message: `${this.name.kind} is a namespaced kind, but no namespace is given` };
   }
@@ -137,8 +141,10 @@ export class KindWatch {
   private setOutage(outage: Snapshot | undefined): void {
     const wording = (each?: Snapshot): string | undefined =>
       each?.state === 'failed' ? each.message : each?.state;
-    if (wording(outage) === wording(this.outage)) return;
-    this.outage = outage;
-    for (const view of this.index.all()) if (this.read(view) !== LOADING) view.notify();
+    const changed = wording(outage) !== wording(this.outage);
+    const concerned = changed ? this.index.all() : [...this.unanswered];
+    if (changed) this.outage = outage;
+    this.unanswered.clear();
+    for (const view of concerned) if (this.read(view) !== LOADING) view.notify();
   }
 }
