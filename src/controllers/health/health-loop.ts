@@ -1,7 +1,6 @@
 import { keyOf } from '../../api/object.js';
 import type { BundleStatus } from '../../api/types.js';
 import { changeBetween, nextStatus } from '../../health/status.js';
-import type { CacheQuery } from '../../kube/cache/view.js';
 import type { Mirror } from '../../kube/mirror.js';
 import type { Probe } from '../../probes/compile.js';
 import type { Bundle } from '../bundles.js';
@@ -31,8 +30,8 @@ interface Tracked {
   installed?: string;
   /** The status that is being written. */
   writing?: BundleStatus;
-  /** A failure is being checked against the API server. */
-  confirming?: boolean;
+  /** The members that are being read again from the API server. */
+  confirming?: Set<string>;
   /** When the wording may next change, on the monotonic clock. */
   quietUntil?: number;
 }
@@ -56,7 +55,7 @@ export class HealthLoop {
       signal,
     );
     if (pass.awaiting !== 'verdicts') this.options.onWarm(name);
-    if (!leadership.isLeader()) return undefined;
+    if (!leadership.isLeader()) return (tracked.confirming = undefined);
 
     const { status, wakeAt } = nextStatus(bundle, bundle.request, pass.observation, Date.now());
     const retryIn = await this.publish(tracked, bundle, status, pass);
@@ -101,12 +100,18 @@ export class HealthLoop {
     status: BundleStatus,
     pass: Pass,
   ): Promise<number | undefined> {
+    const doubts = doubtsAbout(bundle.status, status, pass);
+    const asked = stillInQuestion(tracked.confirming, doubts, pass);
+    tracked.confirming = asked;
     if (!isWorthWritingNow(bundle.status, status, pass)) return undefined;
 
-    const doubts = tracked.confirming ? [] : unconfirmedFailures(bundle.status, status, pass);
-    tracked.confirming = doubts.length > 0;
-    for (const query of doubts) tracked.observer.refresh(query);
-    if (tracked.confirming) return 0;
+    const unasked = [...doubts].filter(([key]) => !asked?.has(key));
+    if (unasked.length > 0) {
+      tracked.confirming = new Set([...(asked ?? []), ...doubts.keys()]);
+      for (const [, query] of unasked) tracked.observer.refresh(query);
+      return 0;
+    }
+    tracked.confirming = undefined;
 
     const change = changeBetween(bundle.status, status);
     if (change === 'none') return undefined;
@@ -133,14 +138,28 @@ function isWorthWritingNow(
   return changed && (awaiting === 'causes' || next.health?.state === 'Broken');
 }
 
-function unconfirmedFailures(
+/** The members that would become Broken, or cease to be, on hearsay alone. */
+function doubtsAbout(
   previous: BundleStatus | undefined,
   next: BundleStatus,
   { hearsay }: Pass,
-): CacheQuery[] {
-  if (hearsay.size === 0 || next.health?.state !== 'Broken') return [];
-  const broken = (status: BundleStatus | undefined): string[] =>
-    (status?.inventory ?? []).filter(({ memory }) => memory?.verdict === 'Broken').map(keyOf);
-  const known = new Set(broken(previous));
-  return broken(next).flatMap((key) => (known.has(key) ? [] : (hearsay.get(key) ?? [])));
+): Pass['hearsay'] {
+  if (hearsay.size === 0) return hearsay;
+  const broken = (status: BundleStatus | undefined): Set<string> =>
+    new Set(status?.inventory?.filter(({ memory }) => memory?.verdict === 'Broken').map(keyOf));
+  const [was, is] = [broken(previous), broken(next)];
+  return new Map([...hearsay].filter(([key]) => was.has(key) !== is.has(key)));
+}
+
+/** An answer settles the doubt that it was asked for, and no later one. */
+function stillInQuestion(
+  asked: Set<string> | undefined,
+  doubts: Pass['hearsay'],
+  { observation }: Pass,
+): Set<string> | undefined {
+  if (!asked) return undefined;
+  const unread = observation.members.filter(({ sighting }) => sighting?.state === 'unreadable');
+  return new Set(
+    [...doubts.keys(), ...unread.map(({ entry }) => keyOf(entry))].filter((key) => asked.has(key)),
+  );
 }

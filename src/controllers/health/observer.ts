@@ -34,7 +34,7 @@ export interface Pass {
   awaiting?: 'verdicts' | 'causes';
   /** When a result will be out of date with nothing else changing. */
   expiresAt: number;
-  /** By member: what to read again before a failure is believed, since no fresh event showed it. */
+  /** By member: what to read again before a failure or a recovery is believed, since no fresh event showed it. */
   hearsay: Map<string, CacheQuery>;
 }
 
@@ -158,9 +158,9 @@ class Look {
     if (ignored) return { entry, ignored, sighting: sightingOf(object, []) };
 
     const { results, related, expiresAt } = this.evaluationOf(object);
-    // What time alone has broken may only be what a stalled watch has failed to tell us.
-    const unchanged = this.earlier.has(object) && results.some(({ outcome }) => outcome !== 'Pass');
-    if (unchanged || expiresAt) this.hearsay.set(keyOf(entry), query);
+    // A verdict that changes while its object does not may only show what a stalled watch has failed to tell us.
+    const atStake = entry.memory?.verdict === 'Broken' || results.some(({ outcome }) => outcome !== 'Pass');
+    if ((atStake && this.earlier.has(object)) || expiresAt) this.hearsay.set(keyOf(entry), query);
     if (related?.some(([, snapshot]) => snapshot.state === 'loading')) {
       // With no history, the verdict itself rests on the pods' timestamps.
       const firstSight = entry.observed && entry.memory?.uid === undefined;
