@@ -44,7 +44,10 @@ export class StatusWriter {
     }
   }
 
-  /** Applies a change to whatever the status is by now, and returns the result. */
+  /**
+   * Applies a change to whatever the status is by now, and returns the result. Even with nothing to change it asks
+   * the API server, so the caller may act on the result: a new leader's cache can be behind its predecessor's work.
+   */
   async amend(
     bundle: Bundle,
     change: (status: BundleStatus) => BundleStatus,
@@ -56,7 +59,7 @@ export class StatusWriter {
       if (!current || current.metadata.uid !== bundle.metadata.uid) throw new Error('the bundle is gone');
       // Through JSON, so that it equals what the server will hold.
       const status = JSON.parse(JSON.stringify(change(current.status ?? {}))) as BundleStatus;
-      if (!isDeepStrictEqual(status, current.status)) await this.write(current, status);
+      await (isDeepStrictEqual(status, current.status) ? this.verify(current) : this.write(current, status));
       return status;
     };
     const when = (error: unknown): boolean => error instanceof Overtaken || isTransient(error);
@@ -73,6 +76,13 @@ export class StatusWriter {
     const fresh = await this.transport.json<KubeObject>({ path }).catch(ignoreNotFound);
     if (fresh) this.bundles.update(fresh);
     return fresh;
+  }
+
+  private async verify(bundle: Bundle): Promise<void> {
+    const fresh = await this.reread(bundle);
+    if (!fresh) throw new Error('the bundle is gone');
+    if (fresh.metadata.resourceVersion !== bundle.metadata.resourceVersion)
+      throw new Overtaken('the bundle keeps changing');
   }
 
   private async write(bundle: Bundle, status: BundleStatus): Promise<void> {

@@ -41,6 +41,8 @@ interface Job {
   versions: Versions;
   signal: AbortSignal;
   record(change: (install: InstallRecord) => InstallRecord): Promise<unknown>;
+  /** The record as the API server has it now. */
+  reread(): Promise<InstallRecord>;
 }
 
 function hasRukPakFinalizer(bundle: Bundle): boolean {
@@ -146,10 +148,12 @@ export class InstallLoop {
     }));
   }
 
-  private async recreate({ bundle, installer, versions }: Job): Promise<number | undefined> {
+  private async recreate(job: Job): Promise<number | undefined> {
+    const { bundle, installer, versions } = job;
     const missing = toRecreate(bundle);
     const active = bundle.status?.install?.active;
     if (missing.length === 0 || !active) return undefined;
+    if (!isDeepStrictEqual((await job.reread()).active, active)) return RECREATE_CHECK_MS;
     const installed = await versions.installed(active);
     if (!installed)
       throw new Error("cannot recreate deleted objects: the installed version's content is lost");
@@ -212,6 +216,7 @@ export class InstallLoop {
       }),
       versions: new Versions({ ...this.options, store: this.store }, bundle, owner, signal),
       record: (change) => amend((status) => ({ ...status, install: change(status.install ?? {}) })),
+      reread: async () => (await amend((status) => status)).install ?? {},
     };
   }
 }
