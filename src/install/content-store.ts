@@ -7,6 +7,7 @@ import { messageOf } from '../api/text.js';
 import { retry } from '../kube/backoff.js';
 import { ignoreNotFound, isTransient } from '../kube/errors.js';
 import { createIn } from '../kube/namespace.js';
+import { list } from '../kube/list-watch.js';
 import { APPLY_PATCH, METADATA_ONLY, pathOf, SECRETS } from '../kube/resource.js';
 import type { Request, Transport } from '../kube/transport.js';
 import { ObjectError } from './object-client.js';
@@ -23,6 +24,10 @@ const PARTS_LABEL = `${GROUP}/parts`;
  * how a deleted object is put back, and an upgrade knows what changed, with no source fetched again.
  */
 export class ContentStore {
+  /** By bundle, the versions that may be stored, so that finding nothing to delete takes no request. */
+  private readonly versions = new Map<string, Set<string>>();
+  private surveyed?: Promise<unknown>;
+
   constructor(
     private readonly transport: Transport,
     private readonly namespace: string,
@@ -34,6 +39,7 @@ export class ContentStore {
     objects: readonly KubeObject[],
     signal: AbortSignal,
   ): Promise<void> {
+    this.note(owner.name, content);
     const packed = await promisify(gzip)(JSON.stringify(objects));
     const parts = Math.ceil(packed.length / PART_BYTES);
     for (let part = 0; part < parts; part++) {
@@ -75,6 +81,18 @@ export class ContentStore {
       .catch(() => undefined);
   }
 
+  /** Whether any other version is stored, be it by a predecessor that was killed before it could delete it. */
+  async holdsMoreThan(owner: Owner, content: string): Promise<boolean> {
+    await (this.surveyed ??= this.survey());
+    return [...(this.versions.get(owner.name) ?? [])].some((each) => each !== content);
+  }
+
+  /** For a bundle that is gone, or with none named, for when another process may have used the store. */
+  forget(bundle?: string): void {
+    if (bundle) this.versions.delete(bundle);
+    else this.surveyed = undefined;
+  }
+
   /** Deletes every version but one, or with none given, all. */
   async discard(owner: Owner, except: string | undefined, signal: AbortSignal): Promise<void> {
     const labelSelector = `${BUNDLE_LABEL}=${owner.name}${except ? `,${CONTENT_LABEL}!=${except}` : ''}`;
@@ -82,6 +100,24 @@ export class ContentStore {
     await this.send({ method: 'DELETE', path, query: { labelSelector }, signal }).catch((error: unknown) => {
       throw new Error(`cannot delete the stored content of earlier versions: ${messageOf(error)}`);
     });
+    this.versions.set(owner.name, new Set(except ? [except] : []));
+  }
+
+  private async survey(): Promise<void> {
+    const { transport, namespace } = this;
+    const collection = { resource: SECRETS, namespace, labelSelector: BUNDLE_LABEL, metadataOnly: true };
+    try {
+      await list(transport, collection, ({ metadata: { labels = {} } }) => {
+        this.note(labels[BUNDLE_LABEL] ?? '', labels[CONTENT_LABEL] ?? '');
+      });
+    } catch (error) {
+      this.forget();
+      throw new Error(`cannot list the stored content: ${messageOf(error)}`);
+    }
+  }
+
+  private note(bundle: string, content: string): void {
+    this.versions.set(bundle, new Set(this.versions.get(bundle)).add(content));
   }
 
   private nameOf(owner: Owner, content: string, part: number): { namespace: string; name: string } {

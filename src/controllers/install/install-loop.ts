@@ -62,6 +62,7 @@ export class InstallLoop {
   constructor(private readonly options: InstallLoopOptions) {
     this.store = new ContentStore(options.transport, options.namespace);
     this.sources = new SourceWatch(options.cache, options.namespace, (name) => options.enqueue(name));
+    options.leadership.onChange(() => this.store.forget());
   }
 
   /** What a change to a bundle means for installing. Most, such as a new verdict, mean nothing. */
@@ -91,6 +92,7 @@ export class InstallLoop {
     const bundle = leadership.isLeader() ? bundles.get(name) : undefined;
     if (bundle && hasRukPakFinalizer(bundle) && !observeOnly) await this.removeFinalizers(bundle, signal);
     if (!bundle?.request || bundle.metadata.deletionTimestamp) this.sources.forget(name);
+    if (!bundle) this.store.forget(name);
     if (!bundle || bundle.metadata.deletionTimestamp) return undefined;
 
     const job = this.jobFor(bundle, signal);
@@ -111,7 +113,7 @@ export class InstallLoop {
     const inPlace = !target && active?.request === request;
     if (inPlace && active.source === sourceHash) {
       if (failure) await job.record((install) => ({ ...install, failure: undefined }));
-      return;
+      return this.discardAllBut(job, active.content);
     }
 
     let revision: Revision | undefined;
@@ -120,16 +122,22 @@ export class InstallLoop {
       revision = next.revision;
       if (inPlace && active.content === revision.content) {
         await job.record(({ note }) => ({ active: revision, note }));
-        return;
+      } else {
+        await installer.install(next, active && (await versions.installed(active)));
+        this.options.log.info({ name: owner.name, content: revision.content }, 'installed');
       }
-      await installer.install(next, active && (await versions.installed(active)));
     } catch (error) {
       if (!(error instanceof RecordError) && !isInterrupted(signal))
         await this.recordFailure(bundle, request, error, revision);
       throw error;
     }
-    this.options.log.info({ name: owner.name, content: revision.content }, 'installed');
-    if (active ?? target) await this.store.discard(owner, revision.content, signal);
+    await this.discardAllBut(job, revision.content);
+  }
+
+  private async discardAllBut(job: Job, content: string): Promise<void> {
+    if (!(await this.store.holdsMoreThan(job.owner, content))) return;
+    const { active, target } = await job.reread();
+    if (active?.content === content && !target) await this.store.discard(job.owner, content, job.signal);
   }
 
   private async recordFailure(
