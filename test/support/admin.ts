@@ -7,7 +7,6 @@ import type { Request } from '../../src/kube/transport.js';
 import type { TestCluster } from './cluster.js';
 
 export type Kind = Pick<ObjectRef, 'apiVersion' | 'kind'>;
-type Named = Kind & { metadata: { name: string; namespace?: string } };
 
 export const BUNDLE: Kind = { apiVersion: API_VERSION, kind: 'BundleDeployment' };
 
@@ -15,7 +14,7 @@ export function resourceOf({ apiVersion, kind }: Kind) {
   return { apiVersion, kind, plural: `${kind.toLowerCase()}s`, namespaced: true };
 }
 
-function pathTo(object: Named, subresource = '') {
+function pathTo(object: KubeObject, subresource = '') {
   return pathOf(resourceOf(object), object.metadata) + subresource;
 }
 
@@ -49,7 +48,7 @@ export class Admin {
     await this.restarted.finally(() => (this.restarted = undefined));
   }
 
-  get(object: Named) {
+  get(object: KubeObject) {
     return this.send({ path: pathTo(object) }).catch(ignoreNotFound);
   }
 
@@ -59,7 +58,7 @@ export class Admin {
     return (list?.items ?? []).map((item) => ({ ...item, ...kind }));
   }
 
-  create(body: Named) {
+  create(body: KubeObject) {
     return this.send({
       method: 'POST',
       path: pathOf(resourceOf(body), { ...body.metadata, name: '' }),
@@ -67,17 +66,17 @@ export class Admin {
     });
   }
 
-  apply(body: Named) {
+  apply(body: KubeObject) {
     const query = { fieldManager: 'test', force: true };
     return this.send({ method: 'PATCH', path: pathTo(body), query, headers: APPLY_PATCH, body });
   }
 
-  patch(object: Named, body: object, subresource?: string) {
+  patch(object: KubeObject, body: object, subresource?: string) {
     return this.send({ method: 'PATCH', path: pathTo(object, subresource), headers: MERGE_PATCH, body });
   }
 
   /** An object that was read from the cluster is deleted only if it has not changed since. */
-  delete(object: Named & { metadata: { resourceVersion?: string } }) {
+  delete(object: KubeObject) {
     const body = { preconditions: { resourceVersion: object.metadata.resourceVersion } };
     return this.send({ method: 'DELETE', path: pathTo(object), body });
   }

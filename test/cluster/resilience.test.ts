@@ -1,0 +1,173 @@
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { DEFAULT_NAMESPACE } from '../../src/api/names.js';
+import { refOf, type KubeObject } from '../../src/api/object.js';
+import { microTime } from '../../src/kube/lease.js';
+import { Admin } from '../support/admin.js';
+import {
+  bundleDeployment,
+  configMap,
+  inlineBundle,
+  installStateIs,
+  verdictIs,
+  verdictsIn,
+  widget,
+  widgetCrd,
+} from '../support/bundles.js';
+import { useCluster } from '../support/cluster.js';
+import { startController } from '../support/controller.js';
+import type { Call } from '../support/proxy-call.js';
+import { FaultProxy, type Fault } from '../support/proxy.js';
+
+const cluster = useCluster({ controlPlaneOnly: true });
+const succeeded = installStateIs('InstallationSucceeded');
+let admin: Admin;
+let proxy: FaultProxy;
+
+beforeAll(async () => {
+  admin = new Admin(cluster);
+  proxy = await FaultProxy.start(cluster);
+});
+
+const start = (...args: string[]) => startController(cluster, { kubeconfig: proxy.kubeconfig, args });
+
+/** A leader that reaches the API server directly, and a warm standby behind the proxy. Gives the hand-over. */
+async function startPair() {
+  const leader = await startController(cluster, { args: ['--leader-elect'] });
+  await expect.poll(() => leader.logs()).toContain('became the leader');
+  const standby = await start('--leader-elect');
+  await standby.ready();
+  onTestFinished(async () => void (await standby.stop()));
+  return async () => {
+    await leader.stop();
+    await expect.poll(() => standby.logs()).toContain('became the leader');
+  };
+}
+
+const watchOf = (resource: string) => (call: Call) => call.watch && call.resource === resource;
+const listsOf = (name: string) =>
+  proxy.calls.filter(({ watch, query }) => !watch && query.get('fieldSelector') === `metadata.name=${name}`);
+
+function inject(when: (call: Call) => unknown, fault: Fault) {
+  const injection = proxy.inject(when, fault);
+  onTestFinished(() => injection.lift());
+  return injection;
+}
+
+function observing(name: string, members: KubeObject[], spec: object = {}) {
+  const objects = members.map((member) => ({ ...refOf(member), namespace: 'default' }));
+  return bundleDeployment(name, { observe: { objects }, ...spec });
+}
+
+async function install(name: string, objects: object[]) {
+  await admin.apply(inlineBundle(name, objects));
+  return cluster.until(name, succeeded);
+}
+
+test('writes a verdict again after a conflict that no change explains', async () => {
+  await start();
+  const object = await admin.apply(configMap('refused', {}, { namespace: 'default' }));
+  await admin.apply(observing('refused', [object]));
+  await cluster.until('refused', verdictIs('Healthy'));
+  const conflict = inject(({ name, subresource }) => name === 'refused' && subresource, { status: 409 });
+  await admin.delete(object);
+  await expect.poll(() => conflict.hits).not.toEqual([]);
+  conflict.lift();
+  await cluster.until('refused', verdictIs('Broken'), 20_000);
+});
+
+test('deletes the stored content of the old version even if that fails at first', async () => {
+  await start();
+  const stored = () =>
+    admin.list({ apiVersion: 'v1', kind: 'Secret' }, DEFAULT_NAMESPACE, 'core.rukpak.io/content-of=tidy');
+  await install('tidy', [configMap('one')]);
+  const refusal = inject(({ method, resource }) => method === 'DELETE' && resource === 'secrets', {
+    status: 403,
+  });
+  await install('tidy', [configMap('two')]);
+  await expect.poll(() => refusal.hits).not.toEqual([]);
+  refusal.lift();
+  await expect.poll(stored, { timeout: 20_000 }).toHaveLength(1);
+});
+
+test('does not prune an object that took the name of its own while the request was on its way', async () => {
+  await start();
+  await install('swap', [configMap('stays'), configMap('dropped')]);
+  const hold = inject(({ method, name }) => method === 'DELETE' && name === 'dropped', { hold: 'request' });
+  await admin.apply(inlineBundle('swap', [configMap('stays')]));
+  await expect.poll(() => hold.hits).not.toEqual([]);
+  const stranger = configMap('dropped', {}, { namespace: 'swap' });
+  await admin.delete(stranger);
+  const { metadata } = await admin.create(stranger);
+  hold.lift();
+  await cluster.until('swap', succeeded);
+  expect((await admin.get(stranger))?.metadata.uid).toBe(metadata.uid);
+});
+
+test('does not miss the objects of a new CRD because their kind was absent a moment ago', async () => {
+  await start();
+  const group = 'late.example.com';
+  await admin.apply(observing('early', [widget(group, 'awaited')]));
+  await cluster.until('early', verdictIs('Progressing', 'does not exist yet'));
+  const statuses = await cluster.record('late');
+  await admin.apply(inlineBundle('late', [widgetCrd(group), widget(group, 'brought')]));
+  await cluster.until('late', verdictIs('Healthy'));
+  expect(verdictsIn(statuses)).not.toContain('Broken');
+});
+
+test('asks the API server each time that the clock alone would break an object', async () => {
+  await start();
+  const lease = {
+    apiVersion: 'coordination.k8s.io/v1',
+    kind: 'Lease',
+    metadata: { name: 'pulse', namespace: 'default' },
+  };
+  const renew = () => admin.apply({ ...lease, spec: { renewTime: microTime(new Date()) } });
+  const renewals = setInterval(() => void renew(), 200);
+  onTestFinished(() => clearInterval(renewals));
+  const cel = { rule: "now - timestamp(self.spec.renewTime) < duration('4s')" };
+  const health = { probes: [{ name: 'alive', selector: { kind: 'Lease' }, cel }] };
+  await admin.apply(observing('pulse', [await renew()], { health }));
+  await cluster.until('pulse', verdictIs('Healthy'));
+  const statuses = await cluster.record('pulse');
+
+  // With another member still loading, the good news of the first answer is not worth a write.
+  inject(({ resource }) => resource === 'serviceaccounts', { hold: 'request' });
+  const slow = { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'slow' } };
+  await admin.apply(observing('pulse', [lease, slow], { health }));
+  proxy.stall(watchOf('leases'));
+  const before = listsOf('pulse').length;
+  await expect.poll(() => listsOf('pulse').length - before).toBeGreaterThanOrEqual(2);
+  expect(verdictsIn(statuses)).toEqual(['Healthy']);
+  await admin.delete(observing('pulse', []));
+});
+
+test("a new leader with a stalled watch does not clear its predecessor's alarm", async () => {
+  const object = await admin.apply(configMap('lost', {}, { namespace: 'default' }));
+  await admin.apply(observing('lost', [object]));
+  const handOver = await startPair();
+  await cluster.until('lost', verdictIs('Healthy'));
+  proxy.stall(watchOf('configmaps'));
+  await admin.delete(object);
+  await cluster.until('lost', verdictIs('Broken'));
+  const statuses = await cluster.record('lost');
+  await handOver();
+  await admin.apply(observing('lost', [object], { health: { progressDeadline: '1h' } }));
+  await cluster.until('lost', (status) => status.observedGeneration === 2);
+  expect(verdictsIn(statuses)).toEqual(['Broken']);
+});
+
+test('does not put back an object for a bundle that only its stalled watch still shows', async () => {
+  const controller = await start();
+  const object = configMap('leftover', {}, { namespace: 'behind' });
+  await install('behind', [object]);
+  await cluster.until('behind', verdictIs('Healthy'));
+  const refusal = inject(({ method, name }) => method === 'PATCH' && name === 'leftover', { status: 403 });
+  await admin.delete(object);
+  await expect.poll(() => refusal.hits).not.toEqual([]);
+  proxy.stall(watchOf('bundledeployments'));
+  await admin.delete(inlineBundle('behind', []));
+  const from = controller.logs().length;
+  refusal.lift();
+  await expect.poll(() => controller.logs().slice(from)).toMatch(/"name":"behind".*(is gone|recreated)/);
+  expect(await admin.get(object)).toBeUndefined();
+});
