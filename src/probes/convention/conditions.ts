@@ -1,22 +1,47 @@
-import { stringAt } from '../../api/json.js';
+import { field, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { conditionsOf, describeCondition, isStale, type Condition } from '../conditions.js';
 import type { Sense, Signal } from './signal.js';
-import { reportsError, reportsWait, toneOf, toneOfExplanation, wordsOf, type Tone } from './vocabulary.js';
+import {
+  reportsError,
+  reportsWait,
+  runsOnce,
+  toneOf,
+  toneOfExplanation,
+  wordsOf,
+  type Tone,
+} from './vocabulary.js';
 
 /** Types that sum up the object. The first that is present speaks for it. */
-const SUMMARIES = ['ready', 'available', 'healthy', 'succeeded', 'complete', 'completed', 'successful'];
+const SUMMARIES = [
+  'ready',
+  'available',
+  'healthy',
+  'succeeded',
+  'complete',
+  'completed',
+  'successful',
+  'done',
+  'finished',
+];
 
 /** Types that matter even beside a summary that is True. */
 const VITAL = /^(?:ready|available|healthy|installed)$|\b(?:synced|reconciled)$/;
 
 /** Types that record a decision, so that False is a refusal and not a wait. */
-const DECISION = /^(?:accepted|admitted|valid|resolved refs|succeeded)$/;
+const DECISION = /^(?:admitted|resolved refs|succeeded)$|\b(?:accepted|valid)$/;
 
 /** Types for which False is as normal as True: an idle scaler, a finished run. */
 const OPTIONAL = /^(?:active|running)$/;
 
 const PAUSE = /\b(?:paused|suspended)$/;
+
+/** Types that say that the whole object was stopped on purpose. */
+const STOP = /^(?:stopped|hibernated|hibernating)$/;
+
+/** A Deployment's reasons for `Progressing=True`, which operators borrow for whatever they roll out. */
+const ROLLING = /(?:Set|Controller)(?:Created|Updated)$/;
+const ROLLED_OUT = /^New\w+Available$/;
 
 /** The newest of each type, since some operators append to the list and never update it. Ties all count. */
 export function currentConditions(holder: unknown): Condition[] {
@@ -62,13 +87,11 @@ function senseOfActivity(condition: Condition, summary?: Condition): Sense | und
   const { type, status, reason } = condition;
   const tone = toneOf(reason);
   if (status !== 'True') return status === 'False' && tone === 'failed' ? 'failed' : undefined;
-  // An operator that retries for ever is no nearer to success for it, so the failure beside it stands.
-  if (/\bretry/.test(wordsOf(reason))) return 'working';
   if (type === 'Reconciling' || type === 'Issuing') return 'reconciling';
-  // A Deployment's reason for a rollout in mid-course, which many operators borrow.
-  if (tone === 'working' || reason === 'ReplicaSetUpdated') return 'working';
+  if (tone === 'working' || ROLLING.test(reason) || /\bretry/.test(wordsOf(reason))) return 'working';
   if (summary?.status === 'True' && predates(condition, summary)) return undefined;
-  return tone === 'good' || reason === 'NewReplicaSetAvailable' ? undefined : 'working';
+  const ended = ROLLED_OUT.test(reason) || (tone === 'good' && !reason.endsWith('Started'));
+  return ended ? undefined : 'working';
 }
 
 /** A goal that is reached, unless its reason takes that back. */
@@ -104,10 +127,16 @@ function senseOfLack(condition: Condition, summary?: Condition): Sense | undefin
 /** A type of unknown polarity counts for what its reason says. More often than not, False is the bad state. */
 function senseOfOther({ status, reason, message }: Condition, summary?: Condition): Sense | undefined {
   if (status === 'Unknown') return 'doubtful';
-  const tone = toneOf(reason);
+  const tone = reason === '' && reportsError(message) ? 'failed' : toneOf(reason);
   const fails = tone === 'failed' && (status === 'False' || reportsError(`${reason} ${message}`));
   if (fails) return summary?.status === 'True' ? 'impaired' : 'failed';
   return status === 'False' && tone !== 'good' && tone !== 'resting' ? 'doubtful' : undefined;
+}
+
+/** `Warning`, `PartiallyReady`: no worse than a warning, unless it reports an error and nothing vouches for the whole. */
+function senseOfWarning({ status, message }: Condition, summary?: Condition): Sense | undefined {
+  if (status !== 'True') return undefined;
+  return !summary && reportsError(message) ? 'failed' : 'impaired';
 }
 
 function senseOf(condition: Condition, summary?: Condition): Sense | undefined {
@@ -117,16 +146,19 @@ function senseOf(condition: Condition, summary?: Condition): Sense | undefined {
     case 'failed':
       return senseOfFault(condition);
     case 'working':
-      // In `ScalingActive` or `ProvisioningSucceeded`, the last word is the point.
-      return (toneOf(lastWord) === 'good' ? senseOfGoal : senseOfActivity)(condition, summary);
+      // In `ScalingActive` or `ProvisioningSucceeded`, the last word is the point. Not so in `ScalingUp`.
+      return (toneOf(lastWord) === 'good' && lastWord !== 'up' ? senseOfGoal : senseOfActivity)(
+        condition,
+        summary,
+      );
     case 'good':
       return senseOfGoal(condition, summary);
     case 'waiting':
       return (lastWord === 'scheduled' ? senseOfGoal : senseOfLack)(condition, summary);
     case 'warning':
-      return condition.status === 'True' ? 'impaired' : undefined;
+      return senseOfWarning(condition, summary);
     case 'resting':
-      return undefined;
+      return condition.status === 'True' && STOP.test(name) ? 'resting' : undefined;
     case undefined:
       return senseOfOther(condition, summary);
   }
@@ -143,16 +175,29 @@ function staleSignals(object: KubeObject, conditions: readonly Condition[], summ
     }));
 }
 
+/** A run that has only begun has not reached its goal. */
+function isUnfinishedRun(kind: string, { type, status, reason }: Condition, summary?: Condition): boolean {
+  const begun =
+    status === 'True' && /^(?:Created|Started|Running)$/.test(type) && !reason.startsWith('Succe');
+  return begun && !summary && runsOnce(kind);
+}
+
 /** What the `conditions` of a status, or of one of its parts, say. */
 export function conditionSignals(object: KubeObject, holder: unknown): Signal[] {
+  const written = field(holder, 'conditions');
+  if (Array.isArray(written) && written.length === 0)
+    return [{ sense: 'doubtful', message: 'no conditions yet' }];
   const conditions = currentConditions(holder);
   const summary = summaryOf(conditions);
   const signals = conditions.flatMap((condition): Signal[] => {
     const sense = isStale(object, condition) ? undefined : senseOf(condition, summary);
     if (!sense) return [];
+    const message = describeCondition(condition);
+    if (sense === 'good' && isUnfinishedRun(object.kind, condition, summary))
+      return [{ sense: 'incomplete', message }];
     // `Ready=Unknown` says that a new attempt is under way.
     const superseded = sense === 'failed' && summary?.type === 'Ready' && summary.status === 'Unknown';
-    return [{ sense: superseded ? 'working' : sense, message: describeCondition(condition) }];
+    return [{ sense: superseded ? 'working' : sense, message }];
   });
   return [...signals, ...staleSignals(object, conditions, summary)];
 }

@@ -1,15 +1,16 @@
 import { field, isRecord, stringAt } from '../../api/json.js';
 import type { Sense, Signal } from './signal.js';
-import { reportsError, toneOf, wordsOf, type Tone } from './vocabulary.js';
+import { reportsError, reportsWait, runsOnce, toneOf, wordsOf, type Tone } from './vocabulary.js';
 
-const MAIN_PHASE = /^(?:(?:current|overall|printable) )?(?:phase|state|status|health)$/;
+const MAIN_PHASE = /^(?:(?:current|overall|printable|lifecycle) )?(?:phase|state|status|health)$/;
 const PHASE = /\b(?:phase|state|status|health|result|compliant)$/;
 const FLAG = /^(?:is )?(?:ready|ready to use|available|healthy|success|succeeded|pass|passed)$/;
 const FAULT_FLAG = /^(?:is |has )?(?:failed|degraded|stalled|errors?)$/;
-const ERROR = /^(?!last ).*\b(?:err|errors?|failure)(?: (?:message|msg|reason))?$/;
+const ERROR = /^(?!last ).*\b(?:err|errors?|failure|problems)(?: (?:message|msg|reason))?$/;
 
-/** Kinds that run to completion, for which `Running` is not the goal. */
-const RUNS_ONCE = /(?<!Cron|Scheduled)(?:Run|Job|Workflow|Experiment|Backup|Restore)$/;
+/** Flags that give a result, which is final once the phase is. */
+const RESULT_FLAG = /^(?:success|succeeded|pass|passed)$/;
+const FINISHED = /^(?:completed?|finished|done)$/i;
 
 const SENSES: Record<Tone, Sense> = {
   failed: 'failed',
@@ -35,7 +36,9 @@ function flagSignal(holder: unknown, key: string): Signal | undefined {
   const value = field(holder, key);
   const text = typeof value === 'boolean' ? String(value) : stringAt(holder, key)?.toLowerCase();
   if (text !== 'true' && text !== 'false') return undefined;
-  return { sense: text === 'true' ? 'good' : 'unready', message: describe(holder, key, text) };
+  const finished = ['phase', 'state', 'status'].some((name) => FINISHED.test(stringAt(holder, name) ?? ''));
+  const lack = finished && RESULT_FLAG.test(key) ? 'failed' : 'unready';
+  return { sense: text === 'true' ? 'good' : lack, message: describe(holder, key, text) };
 }
 
 function errorSignal(holder: unknown, key: string): Signal | undefined {
@@ -46,12 +49,20 @@ function errorSignal(holder: unknown, key: string): Signal | undefined {
   return { sense: 'failed', message: `${key}: ${text}` };
 }
 
-function senseOfPhase(kind: string, key: string, value: string): Sense | undefined {
-  const [tone, main] = [toneOf(value), MAIN_PHASE.test(wordsOf(key))];
-  // A `backupStatus` may be `Pending` for as long as nobody asks for a backup.
-  if (!main) return tone === 'waiting' ? 'doubtful' : tone && SENSES[tone];
+/** A field that reports on one side of the object, such as `backupStatus`. */
+function senseOfSide(value: string): Sense | undefined {
+  // A component is also missing while the whole is suspended or being replaced.
+  if (wordsOf(value) === 'missing') return 'unready';
+  const tone = toneOf(value);
+  // A backup may be `Pending` for as long as nobody asks for one.
+  return tone === 'waiting' ? 'doubtful' : tone && SENSES[tone];
+}
+
+function senseOfPhase(holder: unknown, value: string): Sense {
+  const tone = toneOf(value);
   if (tone === 'resting' && !/paused/i.test(value)) return 'resting';
-  if (RUNS_ONCE.test(kind) && wordsOf(value) === 'running') return 'incomplete';
+  const why = ['reason', 'message'].map((key) => stringAt(holder, key) ?? '').join(' ');
+  if (tone === 'waiting' && reportsError(why) && !reportsWait('', why)) return 'failed';
   return tone ? SENSES[tone] : 'doubtful';
 }
 
@@ -64,8 +75,12 @@ function signalOf(kind: string, holder: unknown, key: string): Signal | undefine
   if (ERROR.test(name)) return errorSignal(holder, key);
   const value = stringAt(holder, key);
   if (!value || !PHASE.test(name)) return undefined;
-  const sense = senseOfPhase(kind, key, value);
-  return sense && { sense, message: describe(holder, key, value) };
+  const message = describe(holder, key, value);
+  const main = MAIN_PHASE.test(name);
+  if ((main || key === 'jobStatus') && runsOnce(kind) && wordsOf(value) === 'running')
+    return { sense: 'incomplete', message };
+  const sense = main ? senseOfPhase(holder, value) : senseOfSide(value);
+  return sense && { sense, message };
 }
 
 /** What the phases, ready flags and error fields of a status, or of one of its parts, say. */

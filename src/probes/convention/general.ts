@@ -7,7 +7,7 @@ import { fieldSignals, proseSignals } from './fields.js';
 import { awaitFirstStatus, isBlank } from './first-status.js';
 import { partSignals } from './parts.js';
 import { replicaSignals, replicasOf } from './replicas.js';
-import { decide, only, type Signal } from './signal.js';
+import { decide, isSilent, only, type Signal } from './signal.js';
 
 function isSet(object: KubeObject, ...flags: string[]): boolean {
   return flags.some((flag) => field(object, 'spec', flag) === true);
@@ -36,10 +36,7 @@ function signalsOf(object: KubeObject, status: Record<string, unknown>, replicas
   if (conditions.length > 0 && conditions.every(({ sense }) => sense === 'stale')) return conditions;
 
   const whole = [...conditions, ...fieldSignals(object.kind, status), ...replicaSignals(replicas)];
-  const silent = whole.every(({ sense }) => sense === 'doubtful');
-  const signals = [...whole, ...partSignals(object, status, silent), ...(silent ? proseSignals(status) : [])];
-  const awaited = Array.isArray(status.conditions) && status.conditions.length === 0;
-  return awaited ? [...signals, { sense: 'doubtful', message: 'no conditions yet' }] : signals;
+  return [...whole, ...partSignals(object, status, whole), ...(isSilent(whole) ? proseSignals(status) : [])];
 }
 
 /** Pausing excuses the rollout, not lost pods. Under `spec.paused`, an operator may never read the new spec. */

@@ -54,4 +54,41 @@ export const OPERATOR_PROBES: readonly ProbeSpec[] = [
       message: 'neither ready nor stopped',
     },
   },
+  {
+    // A volume whose replicas have all failed is merely `detached`, like one that is not in use.
+    name: 'not-faulted',
+    selector: { group: 'longhorn.io', kind: 'Volume' },
+    cel: {
+      rule: 'true',
+      failed: "has(self.status.robustness) && self.status.robustness == 'faulted'",
+      message: 'robustness=faulted',
+    },
+  },
+  {
+    // The hub sets Unknown, not False, when a cluster's agent stops renewing its lease.
+    name: 'available',
+    selector: { group: 'cluster.open-cluster-management.io', kind: 'ManagedCluster' },
+    cel: {
+      rule: `${conditions('ManagedClusterConditionAvailable', 'True')}.size() > 0`,
+      failed: "self.status.conditions.exists(c, c.reason == 'ManagedClusterLeaseUpdateStopped')",
+      message: 'the hub does not see the cluster as available',
+    },
+  },
+  {
+    // The other conditions, such as IPsAvailable, are counters that stay Unknown.
+    name: 'no-conflict',
+    selector: { group: 'cilium.io', kind: 'CiliumLoadBalancerIPPool' },
+    replaceBuiltin: true,
+    cel: {
+      rule: `${conditions('cilium.io/PoolConflict', 'True')}.size() == 0`,
+      message: 'conflicts with another pool',
+    },
+  },
+  {
+    // `errors` is a log, which outlives the failures in it.
+    name: 'completed',
+    selector: { group: 'clickhouse.altinity.com', kind: 'ClickHouseInstallation' },
+    replaceBuiltin: true,
+    cel: { rule: "self.status.status == 'Completed'", message: 'the status is not Completed' },
+  },
 ];

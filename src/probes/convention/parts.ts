@@ -3,7 +3,7 @@ import type { KubeObject } from '../../api/object.js';
 import { conditionSignals, isVouchedFor } from './conditions.js';
 import { fieldSignals, isNotThePresent } from './fields.js';
 import { replicaSignals, replicasOf } from './replicas.js';
-import { only, type Sense, type Signal } from './signal.js';
+import { isSilent, only, type Sense, type Signal } from './signal.js';
 
 /** A mapping inside a status, such as a listener or a component. */
 interface Part {
@@ -35,21 +35,27 @@ function descendantsOf(part: Part, depth: number): Part[] {
   return depth === 0 ? [] : childrenOf(part).flatMap((child) => [child, ...descendantsOf(child, depth - 1)]);
 }
 
-function signalsOf(object: KubeObject, { path, value }: Part, alone: boolean): Signal[] {
+function signalsOf(object: KubeObject, { path, value }: Part, whole: readonly Signal[]): Signal[] {
   const conditions = conditionSignals(object, value);
   const fields = fieldSignals(object.kind, value);
-  if (alone) return [...conditions, ...fields, ...replicaSignals(replicasOf(undefined, value))];
+  if (isSilent(whole)) return [...conditions, ...fields, ...replicaSignals(replicasOf(undefined, value))];
   const health = only(fieldSignals(object.kind, { health: value.health }), 'failed', 'impaired');
-  return [...conditions, ...health, ...(REPORT.test(path) ? only(fields, 'failed') : [])];
+  const unexplained = only(whole, 'unready').length > 0 && only(whole, 'working', 'resting').length === 0;
+  const failures = unexplained || REPORT.test(path) ? only(fields, 'failed') : [];
+  return [...conditions, ...health, ...failures];
 }
 
 /**
- * What the mappings nested in a status say. They are heard in full when they are `alone`, with the top level
- * silent, and only for their failures when a summary condition vouches for the whole.
+ * What the mappings nested in a status add to what its top level says of the `whole`. They are heard in full when
+ * that is silent, may explain why it is not ready, and count only for failures when a summary vouches for it.
  */
-export function partSignals(object: KubeObject, status: Record<string, unknown>, alone: boolean): Signal[] {
+export function partSignals(
+  object: KubeObject,
+  status: Record<string, unknown>,
+  whole: readonly Signal[],
+): Signal[] {
   const signals = descendantsOf({ path: '', value: status }, DEPTH).flatMap((part) =>
-    signalsOf(object, part, alone).map(({ sense, message }) => ({
+    signalsOf(object, part, whole).map(({ sense, message }) => ({
       sense: DEMOTED[sense] ?? sense,
       message: `${part.path}: ${message}`,
     })),

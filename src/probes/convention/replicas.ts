@@ -2,7 +2,7 @@ import { numberAt, stringAt } from '../../api/json.js';
 import type { Replicas } from '../result.js';
 import type { Signal } from './signal.js';
 
-const UNITS = ['Replicas', 'Instances', 'Members', 'Nodes'];
+const UNITS = ['Replicas', 'Instances', 'Members', 'Nodes', 'Machines'];
 
 function firstCount(holder: unknown, ...names: string[]): number | undefined {
   return names.map((name) => numberAt(holder, name)).find((count) => count !== undefined);
@@ -24,7 +24,8 @@ function countsOfUnit(spec: unknown, status: unknown, unit: string): Replicas | 
   // Go omits a zero, but a lone `replicas` may be there only for the scale subresource.
   const counted = firstCount(status, `updated${unit}`, `unavailable${unit}`, `expected${unit}`) !== undefined;
   const omitted = counted ? 0 : undefined;
-  return counts(desired, firstCount(status, `available${unit}`, `ready${unit}`) ?? omitted, updated);
+  const available = firstCount(status, `available${unit}`, `ready${unit}`, `online${unit}`, 'currentHealthy');
+  return counts(desired, available ?? omitted, updated);
 }
 
 function countsOfDaemons(status: unknown): Replicas | undefined {

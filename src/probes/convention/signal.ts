@@ -36,14 +36,23 @@ export function only(signals: readonly Signal[], ...senses: Sense[]): Signal[] {
   return signals.filter(({ sense }) => senses.includes(sense));
 }
 
+export function isSilent(signals: readonly Signal[]): boolean {
+  return signals.every(({ sense }) => sense === 'doubtful');
+}
+
+function messagesOf(signals: readonly Signal[], sense: Sense): string[] {
+  return [...new Set(only(signals, sense).map(({ message }) => message))].sort(compareText);
+}
+
 /** The outcome of the leading sense, with what was seen of it. A status that says nothing passes. */
 export function decide(signals: readonly Signal[]): Result {
   const leading = signals
     .map(({ sense }) => sense)
     .sort((a, b) => PRECEDENCE.indexOf(a) - PRECEDENCE.indexOf(b))[0];
   if (leading === undefined || OUTCOMES[leading] === 'Pass') return PASS;
-  const seen = only(signals, leading).map(({ message }) => message);
-  const messages = [...new Set(seen)].sort(compareText);
+  // What an operator is retrying is what the admin needs to read if the deadline passes.
+  const retried = leading === 'reconciling' ? messagesOf(signals, 'failed') : [];
+  const messages = [...messagesOf(signals, leading), ...retried];
   const more = messages.length - MESSAGES_SHOWN;
   const shown = [...messages.slice(0, MESSAGES_SHOWN), ...(more > 0 ? [`and ${more} more`] : [])];
   return { outcome: OUTCOMES[leading], message: shown.join('; ') };

@@ -7,18 +7,19 @@ function anyOf(list: string): string {
 }
 
 const ERROR = anyOf(`
-  err errors? errored erroring fail fails [a-z]*failed failures? failing fatal panic exception cannot can_t unable
-  could_not couldn_t invalid denied forbidden unauthori[sz]ed refused rejected`);
+  err [a-z]*errors? errored erroring fail fails [a-z]*failed failures? failing fatal panic exception cannot can_t unable
+  could_not couldn_?t invalid denied forbidden unauthori[sz]ed refused rejected`);
 
 const FAULT = anyOf(`
-  aborted backoff back_off bad broken cancell?ed conflicts? conflicted conflicting corrupt corrupted crash crashed
+  aborted [a-z]*backoff back_off bad broken cancell?ed conflicts? conflicted conflicting corrupt corrupted crash crashed
   crashing crashloop critical damaged dead declined degraded disconnected duplicated? evicted exceeded exhausted
   expired fallback fault faulted faulty illegal inadmissible incompatible inconsistent incorrect insufficient irrecoverable
   lost malformed misconfigured misconfiguration mismatch missing oom oomkilled orphan orphaned outage overlapping problems? red
   revoked stalled stuck terminal timed_out timedout timeout unauthenticated unhealthy unprocessable unreachable
   unrecoverable unresolvable unresolved unresponsive unsatisfiable unschedulable unsuccessful unsupported violated
   violations? unexpected unexpectedly wrong abnormal noncompliant non_compliant rolled_back already_exists
-  action_required pressure limit_reached doesn_t_exist
+  action_required pressure limit_reached doesn_?t_exist notfound disallowed prohibited irreconcilable unrecogni[sz]ed
+  unparse?able no_quorum split_brain
   not_(?:found|allowed|permitted|supported|valid|accepted|authori[sz]ed|compliant|exists?|reachable|satisfiable)
   no_(?:\\w+_){0,3}(?:found|valid|matching|such|could)`);
 
@@ -30,10 +31,10 @@ const WORKING = anyOf(`
   in_progress inprogress ongoing underway progressing reconciling activating adding adopting allocating analy[sz]ing
   applying attaching backing_up binding booting bootstrapping building changing checking cleaning cloning configuring
   connecting copying creating deleting deploying detaching downgrading downloading draining evaluating executing
-  expanding exporting failing_over fetching finali[sz]ing generating importing initiali[sz]ing initiating installing
-  issuing joining launching loading migrating modifying pausing preparing processing promoting propagating
+  expanding exporting failing_over fetching finali[sz]ing generating importing initiali[sz]ing initiating inspecting installing
+  issuing joining launching loading migrating modifying pausing planning preparing processing promoting propagating
   provisioning publishing pulling rebalancing rebooting rebuilding reconfiguring recovering recreating refreshing
-  registering reloading removing renewing repairing replacing resizing resolving restarting restoring resuming rolling
+  registering reloading removing rendering renewing repairing replacing resizing resolving restarting restoring resuming rolling
   rotating scaling scheduling setting_up starting stopping submitting succeeding switching switchover syncing
   synchroni[sz]ing terminating uninstalling unpacking updating upgrading uploading validating verifying warming being`);
 
@@ -50,12 +51,18 @@ const GOOD = anyOf(`
   accepted admitted applied approved attached bound compliant configured connected created deployed enforced
   established exists initiali[sz]ed installed issued programmed provisioned published reachable reconciled registered
   released resolved synced synchroni[sz]ed in_sync updated upgraded current latest
-  enabled started satisfied promoted in_use true`);
+  happy joined well_formed listening watching streaming enabled started satisfied promoted in_use true`);
 
 /** "No errors" and "failed: 0" name a fault only to deny it; "failing over" is a remedy. */
 const DENIED = new RegExp(
   `\\b(?:no|not|non|without|0|zero) (?:${ERROR}|${FAULT}|${WARNING}|${RESTING}|${WORKING})|${ERROR} 0\\b|\\bfail over\\b`,
   'g',
+);
+
+/** An operator makes its own pods, so their absence is a lack, where that of a Secret it was pointed to is a fault. */
+const OWN_PODS = '(?:pods?|stateful set)';
+const NOT_YET_MADE = new RegExp(
+  `\\b(?:(?:missing|could not find) ${OWN_PODS}|${OWN_PODS} (?:not found|missing))$`,
 );
 
 /** The first that matches decides. */
@@ -70,6 +77,11 @@ const TONES: readonly (readonly [Tone, RegExp])[] = [
 
 const NAMES_ERROR = new RegExp(`${ERROR}(?! over)`);
 
+/** Whether a kind runs to completion, so that to be running is not its goal. */
+export function runsOnce(kind: string): boolean {
+  return /(?<!Cron|Scheduled)(?:Run|Job|Workflow|Experiment|Backup|Restore)$/.test(kind);
+}
+
 /** Operators say what matters first, and the rest may be a megabyte of log. */
 const CHARACTERS_READ = 256;
 
@@ -83,8 +95,12 @@ export function wordsOf(text: string): string {
     .trim();
 }
 
+function claimsOf(text: string): string {
+  return wordsOf(text).replace(DENIED, '').replace(NOT_YET_MADE, 'pending');
+}
+
 export function toneOf(text: string): Tone | undefined {
-  const words = wordsOf(text).replace(DENIED, '');
+  const words = claimsOf(text);
   return TONES.find(([, pattern]) => pattern.test(words))?.[0];
 }
 
@@ -95,7 +111,7 @@ function withoutNames(message: string): string {
 
 /** Whether a message reports an error outright, and not just a word that may go with one. */
 export function reportsError(message: string): boolean {
-  return NAMES_ERROR.test(wordsOf(withoutNames(message)).replace(DENIED, ''));
+  return NAMES_ERROR.test(claimsOf(withoutNames(message)));
 }
 
 export function reportsWait(reason: string, message: string): boolean {
@@ -104,8 +120,10 @@ export function reportsWait(reason: string, message: string): boolean {
 
 /** What a reason and its message say together. The reason leads, unless the message reports an error. */
 export function toneOfExplanation(reason: string, message: string): Tone | undefined {
-  if (reportsError(message)) return 'failed';
   const byReason = toneOf(reason);
+  // `WaitingForOwner` has already weighed its message, that the owner "cannot be found".
+  const awaitsSomething = /\b(?:waiting for|awaiting) /.test(wordsOf(reason));
+  if (reportsError(message) && !awaitsSomething) return 'failed';
   if (byReason === 'failed' || byReason === 'working' || byReason === 'resting') return byReason;
   const byMessage = toneOf(withoutNames(message));
   // What is being waited for is often "not found" or "missing".

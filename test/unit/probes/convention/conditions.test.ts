@@ -17,6 +17,9 @@ describe.each<[string, string[][]]>([
       ['Available=True', 'Healthy=False', 'Paused=True'],
       ['Created=True', 'Running=False', 'Succeeded=True'],
       ['NoWarnings=True', 'AllReplicasReady=True'],
+      ['Available=True', 'Progressing=True/NewReplicationControllerAvailable'],
+      ['Ready=False', 'Stopped=True'],
+      ['Done=True', 'Started=False'],
       ['Running=True/Successful: Awaiting the next reconciliation'],
     ],
   ],
@@ -24,6 +27,7 @@ describe.each<[string, string[][]]>([
     'Impaired',
     [
       ['Ready=True', 'Warning=True/DeprecatedField'],
+      ['Ready=True', 'Warning=True: cannot apply an unknown option'],
       ['Ready=True', 'Archiver=False/UploadFailed'],
       ['Ready=True', 'BackupReady=False: no snapshot found'],
     ],
@@ -42,6 +46,12 @@ describe.each<[string, string[][]]>([
       ['DatabaseReady=False', 'CacheReady=True'],
       ['Accepted=False/Pending'],
       ['NotReady=True'],
+      ['Ready=False/QuorumPolicy'],
+      ['Ready=False', 'BackupsDisabled=True'],
+      ['Ready=False/WaitingForOwner: the owner cannot be found'],
+      ['Ready=False/LeaderPodNotFound'],
+      ['Ready=False/MissingStatefulSet: could not find StatefulSet'],
+      ['ChecksPassed=True', 'WellFormed=False'],
     ],
   ],
   [
@@ -55,6 +65,10 @@ describe.each<[string, string[][]]>([
       ['Ready=False/CreateInProgress'],
       ['Ready=False: restoring a snapshot'],
       ['Ready=False/BuildFailed', 'Reconciling=True'],
+      ['Ready=False/BuildFailed', 'Reconciling=True/ProgressingWithRetry'],
+      ['Available=True', 'Progressing=True/ReplicationControllerUpdated'],
+      ['Ready=True', 'Progressing=True/Started'],
+      ['ScalingUp=True'],
       ['Ready=False/Expired', 'Issuing=True/Expired'],
       ['Ready=True', 'RollingUpdate=True'],
       ['Available=True', 'Progressing=True/ReplicaSetUpdated'],
@@ -71,7 +85,13 @@ describe.each<[string, string[][]]>([
       ['Ready=False: the token has expired'],
       ['Ready=True', 'Synced=False/ReconcileError'],
       ['Ready=False/Creating', 'Synced=False/ReconcileError'],
-      ['Ready=False/BuildFailed', 'Reconciling=True/ProgressingWithRetry'],
+      ['Installed=False/Failed', 'Progressing=True/Retrying'],
+      ['Ready=False/PodSecurityPolicyNotFound'],
+      ['Ready=False/Crashloopbackoff'],
+      ['Stopped=True', 'Synced=False/ReconcileError'],
+      ['ConfigValid=False'],
+      ['Recoverable=True: access denied'],
+      ['PartiallyReady=True: two targets failed'],
       ['Stalled=True', 'Reconciling=True'],
       ['Available=True', 'Degraded=True'],
       ['Available=True', 'Progressing=False/ProgressDeadlineExceeded'],
@@ -124,6 +144,13 @@ describe('messages', () => {
   it('quotes the reason and message of what failed, and nothing else', () => {
     const status = conditions('Ready=True/Available', 'Synced=False/UpdateFailed: quota reached');
     expect(judge(widget(status)).message).toBe('Synced=False (UpdateFailed: quota reached)');
+  });
+
+  it('quotes the failure that is being retried', () => {
+    const status = conditions('Ready=False/FetchFailed', 'Reconciling=True/ProgressingWithRetry');
+    expect(judge(widget(status)).message).toBe(
+      'Reconciling=True (ProgressingWithRetry); Ready=False (FetchFailed)',
+    );
   });
 
   it('names a few and counts the rest', () => {

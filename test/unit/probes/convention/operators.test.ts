@@ -9,6 +9,11 @@ it.each(OPERATOR_PROBES)('the probe for $selector.group is one that a user could
   expect(compileProbe(spec).error).toBeUndefined();
 });
 
+const HUB = 'cluster.open-cluster-management.io';
+const seen = (text: string) =>
+  conditions('ManagedClusterJoined=True', `ManagedClusterConditionAvailable=${text}`);
+const pool = (conflict: string) =>
+  conditions(`cilium.io/PoolConflict=${conflict}`, 'cilium.io/IPsAvailable=Unknown');
 const absent = conditions('Ready=False/VMINotExists: VMI does not exist');
 
 it.each([
@@ -30,6 +35,15 @@ it.each([
   ['kubevirt.io', 'VirtualMachine', { printableStatus: 'Stopped', ...absent }, 'Pass'],
   ['kubevirt.io', 'VirtualMachine', { printableStatus: 'Starting', ...conditions('Ready=False') }, 'Working'],
   ['kubevirt.io', 'VirtualMachine', { printableStatus: 'ErrorUnschedulable' }, 'Failed'],
+  ['longhorn.io', 'Volume', { state: 'attached', robustness: 'healthy' }, 'Pass'],
+  ['longhorn.io', 'Volume', { state: 'detached', robustness: 'faulted' }, 'Failed'],
+  [HUB, 'ManagedCluster', seen('True'), 'Pass'],
+  [HUB, 'ManagedCluster', conditions('ManagedClusterJoined=True'), 'NotReady'],
+  [HUB, 'ManagedCluster', seen('Unknown/ManagedClusterLeaseUpdateStopped'), 'Failed'],
+  ['cilium.io', 'CiliumLoadBalancerIPPool', pool('False'), 'Pass'],
+  ['cilium.io', 'CiliumLoadBalancerIPPool', pool('True'), 'Failed'],
+  ['clickhouse.altinity.com', 'ClickHouseInstallation', { status: 'Completed', errors: ['old'] }, 'Pass'],
+  ['clickhouse.altinity.com', 'ClickHouseInstallation', { status: 'Aborted' }, 'Failed'],
 ])('%s %s with %j gives %s', (group, kind, status, outcome) => {
   expect(judge(widget(status, { apiVersion: `${group}/v1`, kind })).outcome).toBe(outcome);
 });

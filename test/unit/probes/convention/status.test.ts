@@ -24,6 +24,15 @@ describe('fields', () => {
     [{ phase: 'Failed', ...conditions('Ready=Unknown') }, 'Failed'],
     [{ readyToUse: false, error: { message: 'no such volume' } }, 'Failed'],
     [{ errors: ['bad key'] }, 'Failed'],
+    [{ problems: ['no target'] }, 'Failed'],
+    [{ state: 'NO_QUORUM' }, 'Failed'],
+    [{ phase: 'Unavailable', message: 'unable to list the bucket' }, 'Failed'],
+    [{ phase: 'Pending', reason: 'waiting for DNS: the lookup failed' }, 'NotReady'],
+    [{ state: 'Completed', passed: false }, 'Failed'],
+    [{ state: 'Running', passed: false }, 'NotReady'],
+    [{ lifecycleState: 'SUSPENDED', managerStatus: 'MISSING' }, 'Pass'],
+    [{ lifecycleState: 'UPGRADING', managerStatus: 'MISSING' }, 'Working'],
+    [{ lifecycleState: 'STABLE', managerStatus: 'MISSING' }, 'NotReady'],
     [{ failed: true }, 'Failed'],
     [{ message: 'unable to log in' }, 'Failed'],
     ['Failed', 'Failed'],
@@ -38,8 +47,16 @@ describe('fields', () => {
     expect(judge(widget({ phase: 'Failed', message: 'disk full' })).message).toBe('phase=Failed (disk full)');
   });
 
-  it('waits for a kind that runs to completion, without a deadline that pages', () => {
-    expect(judge(widget({ phase: 'Running' }, { kind: 'Backup' })).outcome).toBe('Awaiting');
+  it.each([
+    ['Backup', { phase: 'Running' }, 'Awaiting'],
+    ['TrainingJob', { jobStatus: 'RUNNING' }, 'Awaiting'],
+    ['TrainingJob', conditions('Created=True'), 'Awaiting'],
+    ['TrainingJob', conditions('Created=True', 'Running=True'), 'Awaiting'],
+    ['TrainingJob', conditions('Created=True', 'Running=False', 'Succeeded=True'), 'Pass'],
+    ['Backup', conditions('Running=True/Successful'), 'Pass'],
+    ['Server', conditions('Created=True', 'Running=True'), 'Pass'],
+  ])('waits only for what runs to completion: a %s with %j gives %s', (kind, status, outcome) => {
+    expect(judge(widget(status, { kind })).outcome).toBe(outcome);
   });
 });
 
@@ -53,6 +70,10 @@ describe('nested parts', () => {
     [{ phase: 'Created', storage: { health: 'HEALTH_ERR' } }, 'Failed'],
     [{ job: { state: 'RESTARTING' } }, 'Working'],
     [{ zones: { east: { members: 3, readyMembers: 0 } } }, 'NotReady'],
+    [{ ...conditions('Ready=False'), remote: { state: 'failed' } }, 'Failed'],
+    [{ ...conditions('Ready=False/Creating'), remote: { state: 'failed' } }, 'Working'],
+    [{ phase: 'Running', pools: [{ replicas: 2, readyReplicas: 0 }] }, 'Pass'],
+    [{ ancestors: [{ conditions: [] }] }, 'Awaiting'],
     [{ history: [{ phase: 'Failed' }] }, 'Pass'],
   ])('%j gives %s', (status, outcome) => {
     expect(judge(widget(status)).outcome).toBe(outcome);
@@ -70,6 +91,9 @@ describe('replicas, suspension and pauses', () => {
     [{ replicas: 0 }, { readyReplicas: 0 }, 'Pass'],
     [{ replicas: 3 }, { replicas: 3 }, 'Pass'],
     [{ replicas: 3 }, { readyReplicas: '2' }, 'Awaiting'],
+    [{}, { expectedMachines: 3, currentHealthy: 3 }, 'Pass'],
+    [{}, { expectedMachines: 3, currentHealthy: 2 }, 'Awaiting'],
+    [{ instances: 3 }, { onlineInstances: 0 }, 'NotReady'],
     [{}, { ready: '1/2' }, 'Awaiting'],
     [{ instances: 3 }, { readyInstances: 0 }, 'NotReady'],
     [{ replicas: 3 }, { updatedReplicas: 3 }, 'NotReady'],
