@@ -5,7 +5,7 @@ import { LineError, MAX_DEPTH, TOO_DEEP, type LineFinder } from './document.js';
 import { keyText, resolvePlain, resolveTagged, type ScalarValue } from './scalar.js';
 
 const MAX_ALIAS_MIB = 8;
-const BYTES_PER_NODE = 32;
+const BYTES_PER_NODE = 64;
 
 /** How much aliases have added so far. All files of one input share it, so that small bombs add up. */
 export interface AliasUse {

@@ -1,7 +1,6 @@
-import { Composer, isMap, isNode, isSeq, Lexer, Parser } from 'yaml';
-import type { CST, ErrorCode } from 'yaml';
-import { LineError, lineFinder, MAX_DEPTH, TOO_DEEP } from './document.js';
-import type { LineFinder, ParsedDocument } from './document.js';
+import { Composer, isMap, isNode, isSeq, type ErrorCode } from 'yaml';
+import { LineError, lineFinder, type LineFinder, type ParsedDocument } from './document.js';
+import { tokensOf } from './yaml-tokens.js';
 import { ValueBuilder, type AliasUse } from './yaml-value.js';
 
 /** The library's own messages quote the file. */
@@ -17,16 +16,6 @@ const FAULTS: Partial<Record<ErrorCode, string>> = {
   TAG_RESOLVE_FAILED: 'a value starts with ! and needs quotes',
 };
 
-/** Feeds the parser by hand, so that deep nesting is refused before it is built. */
-function* tokensOf(text: string, lineAt: LineFinder): Generator<CST.Token> {
-  const parser = new Parser();
-  for (const lexeme of new Lexer().lex(text)) {
-    yield* parser.next(lexeme);
-    if (parser.stack.length > MAX_DEPTH + 2) throw new LineError(lineAt(parser.offset), TOO_DEEP);
-  }
-  yield* parser.end();
-}
-
 function itemsOf(contents: unknown): unknown[] {
   const items = isMap(contents) ? contents.get('items') : undefined;
   return isSeq(items) ? items.items : [];
@@ -40,7 +29,8 @@ export function* yamlDocuments(text: string, start: number, aliasUse: AliasUse):
   const composer = new Composer({ schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false });
 
   for (const { contents, errors } of composer.compose(tokensOf(text.slice(start), lineAt), true)) {
-    const [error] = errors;
+    // go-yaml needs no space between a closing quote or bracket and a comment.
+    const error = errors.find(({ message }) => !message.startsWith('Comments must be separated'));
     if (error) {
       throw new LineError(lineAt(error.pos[0]), `invalid YAML: ${FAULTS[error.code] ?? 'unexpected text'}`);
     }

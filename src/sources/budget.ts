@@ -39,5 +39,5 @@ export function surroundingsBudget(what: string): Budget {
 }
 
 export function entryBudget(what: string): Budget {
-  return new Budget(100_000, `the ${what} has more than the limit of 100,000 entries`);
+  return new Budget(50_000, `the ${what} has more than the limit of 50,000 entries`);
 }

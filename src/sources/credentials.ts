@@ -1,5 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { unescape } from 'node:querystring';
+import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 import { stringAt } from '../api/json.js';
 import type { KubeObject } from '../api/object.js';
 import type { Connection } from './request.js';
@@ -31,14 +32,16 @@ export function loginInUrl({ username, password }: URL): string | undefined {
   return username || password ? basic(unescape(username), unescape(password)) : undefined;
 }
 
-/** TLS passes over what it cannot read, and would blame the server. */
-export function checkedCertificates(pem: string | undefined, what: string): string | undefined {
+/** Trusts these PEM certificates beside the built-in authorities. */
+export function trusting(pem: string | undefined, what: string): SecureContext | undefined {
+  if (!pem) return undefined;
   try {
-    if (pem) new X509Certificate(pem);
-    return pem;
+    // TLS passes over what it cannot read, and would blame the server.
+    new X509Certificate(pem);
   } catch {
     throw new Error(`${what} is not a PEM certificate`);
   }
+  return createSecureContext({ ca: [...rootCertificates, pem] });
 }
 
 /** How to reach a `git` or `http` source. A Secret's login goes before one in the URL. */
@@ -52,8 +55,8 @@ export async function accessTo(
 
   const { name } = auth.secret;
   const secret = await context.readSecret(name);
-  const ca = checkedCertificates(secretValue(secret, 'ca.crt'), `ca.crt in Secret ${name}`);
+  const trust = trusting(secretValue(secret, 'ca.crt'), `ca.crt in Secret ${name}`);
   const login = loginInSecret(secret);
-  if (!login && !ca) throw new Error(`Secret ${name} needs the keys username and password, or ca.crt`);
-  return { connection: { ...connection, ca }, authorization: login ?? loginInUrl(url) };
+  if (!login && !trust) throw new Error(`Secret ${name} needs the keys username and password, or ca.crt`);
+  return { connection: { ...connection, trust }, authorization: login ?? loginInUrl(url) };
 }

@@ -1,4 +1,4 @@
-import { checkedCertificates, loginInUrl } from './credentials.js';
+import { loginInUrl, trusting } from './credentials.js';
 import { readLayers } from './oci/layers.js';
 import { resolveImage } from './oci/manifest.js';
 import { loginInPullSecret } from './oci/pull-secret.js';
@@ -38,7 +38,7 @@ async function openRepository(
       : loginInUrl(api),
     connection: {
       signal: context.signal,
-      ca: checkedCertificates(image.certificateData, 'image.certificateData'),
+      trust: trusting(image.certificateData, 'image.certificateData'),
       insecure: image.insecureSkipTLSVerify,
     },
   });

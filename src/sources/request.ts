@@ -1,6 +1,6 @@
 import { request as plainRequest, STATUS_CODES, type IncomingMessage } from 'node:http';
 import { request as secureRequest } from 'node:https';
-import { rootCertificates } from 'node:tls';
+import type { SecureContext } from 'node:tls';
 import { stringAt } from '../api/json.js';
 import { CONTROLLER_NAME } from '../api/names.js';
 import { messageOf } from '../api/text.js';
@@ -8,8 +8,8 @@ import type { Budget } from './budget.js';
 
 export interface Connection {
   signal: AbortSignal;
-  /** PEM certificates to trust beside the built-in ones. */
-  ca?: string;
+  /** Default: Node's own authorities. */
+  trust?: SecureContext;
   insecure?: boolean;
   /** How long connecting, or any silence after it, may last. Default: 15. */
   idleSeconds?: number;
@@ -67,7 +67,7 @@ function networkError(error: unknown, host: string): NetworkError {
 }
 
 function exchange({ url, headers, authorization, body }: Request, connection: Connection): Promise<Reply> {
-  const { signal, ca, insecure, idleSeconds = IDLE_SECONDS } = connection;
+  const { signal, trust, insecure, idleSeconds = IDLE_SECONDS } = connection;
   const failure = (error: unknown): unknown =>
     signal.aborted ? signal.reason : networkError(error, url.host);
 
@@ -85,7 +85,7 @@ function exchange({ url, headers, authorization, body }: Request, connection: Co
       headers: { 'user-agent': CONTROLLER_NAME, ...headers, ...(authorization && { authorization }) },
       auth: null,
       agent: false,
-      ca: ca ? [...rootCertificates, ca] : undefined,
+      ...(trust && { secureContext: trust }),
       rejectUnauthorized: !insecure,
       timeout: idleSeconds * 1000,
       signal,

@@ -1,0 +1,53 @@
+import { CST, Lexer, Parser } from 'yaml';
+import { LineError, MAX_DEPTH, TOO_DEEP, type LineFinder } from './document.js';
+
+type LexerStep = () => Generator<string, unknown>;
+
+interface LexerInternals {
+  indentNext: number;
+  parseFlowCollection: LexerStep;
+  parseQuotedScalar: LexerStep;
+}
+
+/**
+ * go-yaml ignores indentation inside quotes and brackets, and Helm charts rely on that. The library has no
+ * such option, so this reaches into its lexer; the tests of indentation fail if an upgrade moves these parts.
+ */
+function lenientLexer(): Lexer {
+  const lexer = new Lexer();
+  const internals = lexer as unknown as LexerInternals;
+  for (const name of ['parseFlowCollection', 'parseQuotedScalar'] as const) {
+    const step = internals[name].bind(lexer);
+    internals[name] = function* (): Generator<string, unknown> {
+      const required = internals.indentNext;
+      internals.indentNext = 0;
+      const next = yield* step();
+      internals.indentNext = required;
+      return next;
+    };
+  }
+  return lexer;
+}
+
+/** go-yaml also allows `\'` between double quotes. */
+function standardQuoted(lexeme: string): string {
+  return lexeme.startsWith('"') ? lexeme.replace(/(\\\\)|\\(')/g, '$1$2') : lexeme;
+}
+
+/** Feeds the parser by hand, so that deep nesting is refused before it is built. */
+export function* tokensOf(text: string, lineAt: LineFinder): Generator<CST.Token> {
+  const parser = new Parser();
+  let previous = '';
+  for (const lexeme of lenientLexer().lex(text)) {
+    const isQuoted = previous !== CST.SCALAR && /^["']/.test(lexeme);
+    if (isQuoted && lexeme.at(-1) !== lexeme[0]) {
+      throw new LineError(lineAt(parser.offset), 'invalid YAML: a quote is not closed');
+    }
+    const standard = isQuoted ? standardQuoted(lexeme) : lexeme;
+    yield* parser.next(standard);
+    parser.offset += lexeme.length - standard.length;
+    if (parser.stack.length > MAX_DEPTH + 2) throw new LineError(lineAt(parser.offset), TOO_DEEP);
+    previous = lexeme;
+  }
+  yield* parser.end();
+}
