@@ -14,6 +14,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startCluster } from '../../src/sandbox/cluster.js';
 import { packagePath, spawnController, type ControllerProcess } from '../../src/sandbox/controller.js';
+import { untilEstablished } from '../../src/sandbox/crds.js';
 import { namespace } from '../support/bundles.js';
 import type { AuditEvent } from '../support/cluster.js';
 import { Fleet, NAMESPACE } from './fleet.js';
@@ -46,7 +47,7 @@ export async function startRig() {
       env: { HOME: scratch },
     });
   kubectl('apply', '--server-side', '-f', packagePath('crds'));
-  kubectl('wait', '--for=condition=Established', 'crd', '--all');
+  await untilEstablished(cluster.transport);
 
   const life = new AbortController();
   const fleet = new Fleet(cluster.transport);

@@ -4,6 +4,7 @@ import { join, relative } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { issue } from '../../src/manager/webhook/certificate.js';
 import { packagePath } from '../../src/sandbox/controller.js';
+import { untilEstablished } from '../../src/sandbox/crds.js';
 import { conditionOf, useCluster } from '../support/cluster.js';
 import { bundleOf, metricsOf, switchedBundle } from '../support/operations.js';
 import { runPod, SYSTEM } from '../support/pod.js';
@@ -14,7 +15,7 @@ const ACCOUNT = `system:serviceaccount:${SYSTEM}:bundle-health`;
 /** Warnings count as errors, which holds the pods to the namespace's `restricted` profile. */
 async function deploy(directory: string, ...flags: string[]) {
   await cluster.kubectl('apply', '--warnings-as-errors', '-k', directory, ...flags);
-  await cluster.kubectl('wait', '--for=condition=Established', 'crd', '--all');
+  await untilEstablished(cluster.transport);
 }
 
 async function readyPod() {

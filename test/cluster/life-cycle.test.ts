@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { untilEstablished } from '../../src/sandbox/crds.js';
 import {
   bundleDeployment,
   configMap,
@@ -175,7 +176,7 @@ describe.concurrent('deleting a bundle', () => {
       'core.rukpak.io/owner-kind': 'BundleDeployment',
       'core.rukpak.io/owner-name': 'bye',
     });
-    await cluster.kubectl('wait', 'crd/widgets.bye.example.com', '--for=condition=Established');
+    await untilEstablished(cluster.transport);
     await cluster.apply(widget('bye.example.com', 'mine', { namespace: 'bye' }));
     const kept = () =>
       Promise.all(

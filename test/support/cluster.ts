@@ -11,6 +11,7 @@ import { follow, list } from '../../src/kube/list-watch.js';
 import { pathOf } from '../../src/kube/resource.js';
 import { startCluster, type Cluster, type ClusterOptions } from '../../src/sandbox/cluster.js';
 import { packagePath } from '../../src/sandbox/controller.js';
+import { untilEstablished } from '../../src/sandbox/crds.js';
 
 const BUNDLES = {
   apiVersion: API_VERSION,
@@ -43,7 +44,7 @@ export function useCluster(options: TestClusterOptions = {}): TestCluster {
     Object.assign(cluster, withTools(await startCluster({ programs: inject('programs'), ...options })));
     if (options.crds === false) return;
     await cluster.kubectl('apply', '--server-side', '-f', packagePath('crds/crds.yaml'));
-    await cluster.kubectl('wait', '--for=condition=Established', 'crd', '--all');
+    await untilEstablished(cluster.transport);
   });
   afterAll(() => cluster.stop?.());
   return cluster;

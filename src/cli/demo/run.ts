@@ -4,6 +4,7 @@ import { messageOf } from '../../api/text.js';
 import { startCluster, type Cluster } from '../../sandbox/cluster.js';
 import { serveCombo } from '../../sandbox/combo.js';
 import { spawnController, type ControllerProcess } from '../../sandbox/controller.js';
+import { untilEstablished } from '../../sandbox/crds.js';
 import { clearLeftovers, lastLines } from '../../sandbox/process.js';
 import { findPrograms } from '../../sandbox/programs/find.js';
 import { startRegistry } from '../../sandbox/registry.js';
@@ -24,7 +25,6 @@ interface Stage {
 
 const PREPARATIONS = [
   'kubectl apply --server-side -f crds/crds.yaml',
-  'kubectl wait crd --all --for=condition=Established',
   `kubectl create namespace ${DEFAULT_NAMESPACE}`,
 ];
 
@@ -49,6 +49,7 @@ async function setStage({ binDir }: DemoOptions, onProgress: (message: string) =
     const { ok, output } = await shell.run(command);
     if (!ok) throw new Error(`"${command}" failed: ${output}`);
   }
+  await untilEstablished(cluster.transport);
   const registry = await startRegistry();
   const args = [serveCombo(registry)];
   onProgress(`a registry at ${registry.url} holds the example bundle, standing in for quay.io`);
