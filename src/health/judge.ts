@@ -87,7 +87,11 @@ function readPresent(step: Step, { uid, generation, bare, expires, results }: Pr
     const { outcome, replicas, workload } = result;
     if (replicas && workload) return readWorkload(step, result, replicas, workload);
     const regressed = passed && (outcome === 'NotReady' || outcome === 'Awaiting');
-    return reading(regressed ? 'Broken' : VERDICT_OF[outcome], result);
+    if (!regressed) return reading(VERDICT_OF[outcome], result);
+    // A custom resource that is short of replicas still serves, and one eviction must not page.
+    const serving =
+      outcome === 'Awaiting' && replicas && replicas.available > 0 && replicas.available < replicas.desired;
+    return reading(serving ? 'Impaired' : 'Broken', result);
   });
 }
 

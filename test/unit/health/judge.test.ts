@@ -38,6 +38,13 @@ const stories: Record<string, Story> = {
       [1, seen('Working'), 'Progressing'],
     ],
   },
+  'or has only lost some of its replicas': {
+    steps: [
+      [0, seen('Pass'), 'Healthy'],
+      [1, seen('Awaiting', {}, { replicas: { desired: 3, updated: 3, available: 2 } }), 'Impaired'],
+      [2, seen('NotReady', {}, { replicas: { desired: 3, updated: 3, available: 0 } }), 'Broken'],
+    ],
+  },
   'or has a new generation': {
     steps: [
       [0, seen('Pass'), 'Healthy'],
