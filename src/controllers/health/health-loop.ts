@@ -9,6 +9,8 @@ import type { StatusWriter } from '../status-writer.js';
 import { Observer, type Clients, type Pass } from './observer.js';
 
 const WORDING_INTERVAL_MS = 10_000;
+/** How long an alarm about one object waits for others that are still being read. */
+const ALARM_PATIENCE_MS = 1000;
 /** A conflict usually comes with a change that prompts another pass, but one from an admission webhook does not. */
 const CONFLICT_RETRY_MS = 1000;
 
@@ -32,6 +34,8 @@ interface Tracked {
   writing?: BundleStatus;
   /** The members that are being read again from the API server. */
   confirming?: Set<string>;
+  /** Since when some verdict has been waiting for an answer, on the monotonic clock. */
+  loadingSince?: number;
   /** When the wording may next change, on the monotonic clock. */
   quietUntil?: number;
 }
@@ -103,7 +107,11 @@ export class HealthLoop {
     const doubts = doubtsAbout(bundle.status, status, pass);
     const asked = stillInQuestion(tracked.confirming, doubts, pass);
     tracked.confirming = asked;
+    tracked.loadingSince =
+      pass.awaiting === 'verdicts' ? (tracked.loadingSince ?? performance.now()) : undefined;
     if (!isWorthWritingNow(bundle.status, status, pass)) return undefined;
+    const patience = (tracked.loadingSince ?? -Infinity) + ALARM_PATIENCE_MS - performance.now();
+    if (patience > 0) return patience;
 
     const unasked = [...doubts].filter(([key]) => !asked?.has(key));
     if (unasked.length > 0) {
