@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { untilEstablished } from '../../src/sandbox/crds.js';
 import {
   bundleDeployment,
   configMap,
@@ -51,10 +52,8 @@ describe('observing', () => {
       kind: 'ClusterRole',
       metadata: { name: 'shop' },
     };
-    await cluster.apply([
-      namespace('shop'),
-      bundleDeployment('shop', { observe: { helmRelease: { name: 'shop', namespace: 'shop' } } }),
-    ]);
+    await cluster.apply(namespace('shop'));
+    await cluster.kubectl('apply', '-f', 'examples/helm-release.yaml');
     await cluster.until('shop', verdictIs('Progressing', 'Helm release shop/shop does not exist'));
     const statuses = await cluster.record('shop');
     const at = (version: string, objects: string) =>
@@ -120,7 +119,7 @@ describe('observing', () => {
     await cluster.apply(bundleDeployment('late', { observe: { objects } }));
     await cluster.until('late', verdictIs('Progressing', 'does not exist yet'));
     await cluster.apply(widgetCrd(group));
-    await cluster.kubectl('wait', `crd/widgets.${group}`, '--for=condition=Established');
+    await untilEstablished(cluster.transport);
     await cluster.apply(widget(group, 'w'));
     await cluster.until('late', verdictIs('Healthy'));
     await cluster.kubectl('delete', `crd/widgets.${group}`);

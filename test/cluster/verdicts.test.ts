@@ -273,6 +273,14 @@ describe.concurrent('probes', () => {
   });
 });
 
+test('the examples do what they say', async () => {
+  await cluster.kubectl('apply', '-f', 'examples');
+  await cluster.until('default-workloads', verdictIs('Healthy'));
+  await cluster.until('hello', verdictIs('Healthy'));
+  await inside('hello')('scale', 'deployment/hello', '--replicas=1');
+  await cluster.until('hello', verdictIs('Impaired', 'one replica cannot survive a drain'));
+});
+
 test('an outage that starts while the controller is stopped is reported when it returns', async () => {
   await healthy('unwatched', [deployment('web')]);
   await inside('unwatched')('scale', 'deployment/web', '--replicas=2');
