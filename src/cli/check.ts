@@ -26,7 +26,7 @@ export function addCheckCommand(program: Command): void {
     .option(
       '--probes <file>',
       'a ProbeSet, a BundleDeployment or a list of probes (repeatable)',
-      (file: string, files: string[] = []) => [...files, file],
+      (file: string, files: string[] | undefined) => [...(files ?? []), file],
     )
     .option(
       '--progress-deadline <duration>',

@@ -31,9 +31,9 @@ export interface InstallerOptions {
   owner: Owner;
   claims: Claims;
   /** Whether a BundleDeployment of this name exists and has a source. */
-  isInstalling(bundle: string): boolean;
+  isInstalling: (bundle: string) => boolean;
   /** Stores a change to the bundle's status, and returns the result. */
-  record(change: (status: BundleStatus) => BundleStatus): Promise<BundleStatus>;
+  record: (change: (status: BundleStatus) => BundleStatus) => Promise<BundleStatus>;
 }
 
 /** The entries whose objects have been reported missing, and may be put back. */

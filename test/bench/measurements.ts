@@ -13,7 +13,7 @@ export interface Bench {
   twins: string[];
   samples: number;
   /** How many requests the archive server has served. */
-  fetches(): number;
+  fetches: () => number;
 }
 
 const quantile = (values: number[], q: number) =>
