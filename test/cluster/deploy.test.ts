@@ -178,3 +178,15 @@ describe('the webhook', () => {
     await cluster.kubectl('label', 'bd', 'bad', 'edited=yes');
   });
 });
+
+it("is removed by the manual's commands, which leave what it installed", async () => {
+  const manual = readFileSync(packagePath('docs/operations.md'), 'utf8');
+  const [, commands] = /## Uninstall.*?```sh\n(.*?)```/s.exec(manual) ?? [];
+  expect(await cluster.exec('sh', ['-ec', commands])).toMatchObject({ code: 0 });
+  const kinds =
+    'deploy,pdb,svc,sa,role,rolebinding,clusterrole,clusterrolebinding,validatingwebhookconfiguration';
+  const left = await cluster.kubectl('get', kinds, '-A', '-l', 'app.kubernetes.io/name', '-o', 'name');
+  expect(left).toBe('');
+  expect(await cluster.bundle('installed')).toBeDefined();
+  expect(await cluster.get('clusterrole', 'installed')).toBeDefined();
+});
