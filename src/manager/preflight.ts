@@ -5,7 +5,7 @@ import { messageOf } from '../api/text.js';
 import type { Controller } from '../controllers/controller.js';
 import { backoff, pause } from '../kube/backoff.js';
 import { hasCode, ignoreNotFound } from '../kube/errors.js';
-import { apiRoot } from '../kube/resource.js';
+import { apiRoot, METADATA_LIST } from '../kube/resource.js';
 import type { Transport } from '../kube/transport.js';
 
 const PLURALS = ['bundledeployments', 'probesets'];
@@ -18,7 +18,6 @@ interface Access {
   group?: string;
   resource: string;
   subresource?: string;
-  namespace?: string;
 }
 
 const ESSENTIAL: Access[] = PLURALS.flatMap((resource) => [
@@ -30,8 +29,6 @@ const ESSENTIAL: Access[] = PLURALS.flatMap((resource) => [
 export interface PreflightOptions {
   /** Not fenced: asking about a permission is a POST, and a standby asks too. */
   transport: Transport;
-  namespace: string;
-  observeOnly: boolean;
   log: Logger;
 }
 
@@ -41,6 +38,7 @@ export interface PreflightOptions {
  */
 export class Preflight implements Controller {
   private obstacle: string | undefined = 'the API server has not answered yet';
+  private refused = false;
 
   constructor(private readonly options: PreflightOptions) {}
 
@@ -62,7 +60,7 @@ export class Preflight implements Controller {
       if (!obstacle) break;
       await pause(backoff(failures, 250, 5000), signal);
     }
-    log.info({ server: transport.server }, 'the cluster has the CRDs and grants the permissions');
+    log.info({ server: transport.server }, 'the cluster has the CRDs, and they can be read');
     if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve));
   }
 
@@ -76,24 +74,29 @@ export class Preflight implements Controller {
       const crds = missing.map((plural) => `${plural}.${GROUP}`).join(' and ');
       return `the cluster has no CRD that serves ${API_VERSION} for ${crds}; install the CRDs with "bundle-health crds | kubectl apply --server-side -f -"`;
     }
+    // Asking about permissions is a POST, which an audit log shows as a write, so it is kept for when one is lacking.
+    if (!this.refused && (await this.mayList(signal))) return undefined;
     const denied = await this.denied(ESSENTIAL, signal);
-    if (denied) return `the controller has no permission to ${denied}; ${GRANT}`;
-    await this.warnOfLimits(signal);
-    return undefined;
+    this.refused = denied !== '';
+    return denied ? `the controller has no permission to ${denied}; ${GRANT}` : undefined;
   }
 
-  /** Verdicts do not need these, so they do not hold readiness back. */
-  private async warnOfLimits(signal: AbortSignal): Promise<void> {
-    const { namespace, observeOnly, log } = this.options;
-    const events = await this.denied([{ verb: 'create', resource: 'events', namespace: 'default' }], signal);
-    if (events)
-      log.warn(`no Event will be recorded: the controller has no permission to ${events}; ${GRANT}`);
-    if (observeOnly) return;
-    const secrets = await this.denied([{ verb: 'create', resource: 'secrets', namespace }], signal);
-    if (secrets) {
-      log.warn(
-        `installs will fail: the controller has no permission to ${secrets}; ${GRANT}, or pass --observe-only`,
-      );
+  private async mayList(signal: AbortSignal): Promise<boolean> {
+    try {
+      for (const plural of PLURALS) {
+        const path = `${apiRoot(API_VERSION)}/${plural}`;
+        await this.options.transport.json({
+          path,
+          query: { limit: 1 },
+          headers: METADATA_LIST,
+          timeoutMs: TIMEOUT_MS,
+          signal,
+        });
+      }
+      return true;
+    } catch (error) {
+      if (hasCode(error, 403)) return false;
+      throw error;
     }
   }
 
@@ -124,6 +127,6 @@ export class Preflight implements Controller {
   }
 }
 
-function describeAccess({ verb, resource, subresource, namespace }: Access): string {
-  return `${verb} ${resource}${subresource ? `/${subresource}` : ''}${namespace ? ` in ${namespace}` : ''}`;
+function describeAccess({ verb, resource, subresource }: Access): string {
+  return `${verb} ${resource}${subresource ? `/${subresource}` : ''}`;
 }

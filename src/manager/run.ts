@@ -58,7 +58,7 @@ export async function run(options: RunOptions, signal: AbortSignal): Promise<voi
   const shared = { manager, metrics, log, namespace, transport: new Transport(login, { onExchange }) };
   log.info({ server: login.server, namespace, observeOnly, leaderElect: Boolean(election) }, 'starting');
 
-  manager.add('cluster', new Preflight({ ...shared, observeOnly }));
+  manager.add('cluster', new Preflight(shared));
   const leadership = election ? addElection(shared, election) : ALWAYS_LEADER;
   const { controllers, gauges } = createControllers({
     transport: new Transport(login, { onExchange, beforeWrite: fence(leadership) }),
