@@ -1,4 +1,4 @@
-# Generated from rules.yaml: npx vitest run --project unit monitoring --update
+# Generated from rules.yaml: npm run generate
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:

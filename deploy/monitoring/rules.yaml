@@ -1,5 +1,5 @@
 # The alert rules, as a plain Prometheus rules file. Each has a runbook in docs/alerting.md.
-# prometheus-rule.yaml is generated from this file: npx vitest run --project unit monitoring --update
+# prometheus-rule.yaml is generated from this file: npm run generate
 groups:
   - name: bundle-health
     rules:

@@ -5,7 +5,7 @@ import { UNKNOWN_REASONS } from '../../../src/api/verdict.js';
 import { packagePath } from '../../../src/sandbox/controller.js';
 import { alertRules, RULES_FILE } from '../../support/prometheus.js';
 
-const HEADER = `# Generated from rules.yaml: npx vitest run --project unit monitoring --update
+const HEADER = `# Generated from rules.yaml: npm run generate
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
