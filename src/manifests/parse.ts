@@ -3,8 +3,7 @@ import { decodeText } from './decode.js';
 import { LineError, type ParsedDocument } from './document.js';
 import { jsonDocuments } from './json.js';
 import { objectsIn, type Manifest } from './objects.js';
-import type { AliasUse } from './yaml-value.js';
-import { yamlDocuments } from './yaml.js';
+import { yamlDocuments, type YamlBounds } from './yaml.js';
 
 export { rejectDuplicates, type Manifest } from './objects.js';
 
@@ -21,12 +20,12 @@ export function isManifestPath(path: string): boolean {
 /** The top-level values of a file, whether or not they are Kubernetes objects. */
 export function* documentsIn(
   { path, content }: ManifestFile,
-  aliasUse: AliasUse = { bytes: 0 },
+  bounds: YamlBounds = { aliasUse: { bytes: 0 }, maxTokens: Infinity },
 ): Generator<ParsedDocument> {
   try {
     const text = decodeText(content);
     const rest = yield* jsonDocuments(text);
-    yield* yamlDocuments(text, rest, aliasUse);
+    yield* yamlDocuments(text, rest, bounds);
   } catch (error) {
     throw error instanceof LineError
       ? new Error(`${printable(path)}:${error.line}: ${error.message}`)
@@ -34,9 +33,9 @@ export function* documentsIn(
   }
 }
 
-function* manifestsIn(file: ManifestFile, aliasUse: AliasUse): Generator<Manifest> {
+function* manifestsIn(file: ManifestFile, bounds: YamlBounds): Generator<Manifest> {
   const name = printable(file.path);
-  for (const { value, line, itemLines } of documentsIn(file, aliasUse)) {
+  for (const { value, line, itemLines } of documentsIn(file, bounds)) {
     yield* objectsIn(value, `${name}:${line}`, (index) => `${name}:${itemLines[index] ?? line}`);
   }
 }
@@ -57,10 +56,13 @@ export function collectManifests(found: Iterable<Iterable<Manifest>>, maxObjects
  * Reads YAML and JSON as kubectl does, in input order and with Lists flattened.
  * An error names the file and line, and never quotes a value.
  */
-export function parseManifests(files: readonly ManifestFile[], maxObjects = Infinity): Manifest[] {
-  const aliasUse = { bytes: 0 };
+export function parseManifests(
+  files: readonly ManifestFile[],
+  { maxObjects = Infinity, maxTokens = Infinity } = {},
+): Manifest[] {
+  const bounds = { aliasUse: { bytes: 0 }, maxTokens };
   return collectManifests(
-    files.map((file) => manifestsIn(file, aliasUse)),
+    files.map((file) => manifestsIn(file, bounds)),
     maxObjects,
   );
 }

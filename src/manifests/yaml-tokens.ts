@@ -35,16 +35,24 @@ function standardQuoted(lexeme: string): string {
 }
 
 /** Feeds the parser by hand, so that deep nesting is refused before it is built. */
-export function* tokensOf(text: string, lineAt: LineFinder): Generator<CST.Token> {
+export function* tokensOf(text: string, lineAt: LineFinder, maxPerDocument: number): Generator<CST.Token> {
   const parser = new Parser();
   let previous = '';
+  let count = 0;
   for (const lexeme of lenientLexer().lex(text)) {
     const isQuoted = previous !== CST.SCALAR && /^["']/.test(lexeme);
     if (isQuoted && lexeme.at(-1) !== lexeme[0]) {
       throw new LineError(lineAt(parser.offset), 'invalid YAML: a quote is not closed');
     }
     const standard = isQuoted ? standardQuoted(lexeme) : lexeme;
-    yield* parser.next(standard);
+    for (const token of parser.next(standard)) {
+      if (token.type === 'document') count = 0;
+      yield token;
+    }
+    if (++count > maxPerDocument) {
+      const limit = `${maxPerDocument.toLocaleString('en')} YAML tokens`;
+      throw new LineError(lineAt(parser.offset), `a document is longer than the limit of ${limit}`);
+    }
     parser.offset += lexeme.length - standard.length;
     if (parser.stack.length > MAX_DEPTH + 2) throw new LineError(lineAt(parser.offset), TOO_DEEP);
     previous = lexeme;

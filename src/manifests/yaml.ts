@@ -3,6 +3,12 @@ import { LineError, lineFinder, type LineFinder, type ParsedDocument } from './d
 import { tokensOf } from './yaml-tokens.js';
 import { ValueBuilder, type AliasUse } from './yaml-value.js';
 
+export interface YamlBounds {
+  aliasUse: AliasUse;
+  /** In one document. */
+  maxTokens: number;
+}
+
 /** The library's own messages quote the file. */
 const FAULTS: Partial<Record<ErrorCode, string>> = {
   BAD_DQ_ESCAPE: 'a double-quoted string has an unknown escape',
@@ -22,13 +28,17 @@ function itemsOf(contents: unknown): unknown[] {
 }
 
 /** The documents from `start` on, one at a time: only one syntax tree is in memory at once. */
-export function* yamlDocuments(text: string, start: number, aliasUse: AliasUse): Generator<ParsedDocument> {
+export function* yamlDocuments(
+  text: string,
+  start: number,
+  { aliasUse, maxTokens }: YamlBounds,
+): Generator<ParsedDocument> {
   const lineInText = lineFinder(text);
   const lineAt: LineFinder = (offset) => lineInText(Math.min(start + offset, text.length - 1));
   const lineOf = (node: unknown): number => lineAt((isNode(node) && node.range?.[0]) || 0);
   const composer = new Composer({ schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false });
 
-  for (const { contents, errors } of composer.compose(tokensOf(text.slice(start), lineAt), true)) {
+  for (const { contents, errors } of composer.compose(tokensOf(text.slice(start), lineAt, maxTokens), true)) {
     // go-yaml needs no space between a closing quote or bracket and a comment.
     const error = errors.find(({ message }) => !message.startsWith('Comments must be separated'));
     if (error) {

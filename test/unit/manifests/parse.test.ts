@@ -132,6 +132,12 @@ describe('refusals', () => {
     expect(() => parse(content)).toThrow(/^f\.yaml:\d+: (?!.*hunter2)/s);
   });
 
+  it('bounds the tokens of each document, when asked to', () => {
+    const bounded = (text: string) => parseManifests([file(text)], { maxTokens: 100 });
+    expect(bounded(`${head}---\n`.repeat(20))).toHaveLength(20);
+    expect(() => bounded('\n'.repeat(200))).toThrow('a document is longer than the limit of 100');
+  });
+
   it('names the file and line whatever the damage', () => {
     const piece = fc.constantFrom(...'{}[]"\':,-?&*!|>#%\n\t a1'.split(''), '<<', '---', ': ', '\n  ', head);
     const property = fc.property(fc.array(piece, { maxLength: 20 }), (pieces) => {
