@@ -1,0 +1,53 @@
+import { microTime } from '../../src/kube/lease.js';
+import { bundleDeployment } from '../support/bundles.js';
+import type { Admin } from '../support/admin.js';
+
+const LIFETIME_MS = 4000;
+
+/** A bundle that is Healthy for as long as its Lease is renewed. A controller with stale news would call it Broken. */
+export class Bystander {
+  uid?: string;
+  /** The test itself was too slow to renew the Lease, so a Broken verdict would be true. */
+  lapsed = false;
+  private validUntil = Infinity;
+  private aheadMs = 0;
+  private renewal: Promise<unknown> = Promise.resolve();
+  private readonly lease;
+
+  constructor(
+    private readonly admin: Admin,
+    readonly name: string,
+    namespace: string,
+  ) {
+    this.lease = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name, namespace } };
+  }
+
+  async create(): Promise<void> {
+    await this.renew();
+    const { metadata, ...type } = this.lease;
+    const cel = { rule: `now - timestamp(self.spec.renewTime) < duration('${LIFETIME_MS}ms')` };
+    const spec = {
+      observe: { objects: [{ ...type, ...metadata }] },
+      health: { probes: [{ name: 'alive', selector: { kind: 'Lease' }, cel }] },
+    };
+    this.uid = (await this.admin.apply(bundleDeployment(this.name, spec))).metadata.uid;
+  }
+
+  renew(): Promise<unknown> {
+    return (this.renewal = this.renewal.then(async () => {
+      const time = Date.now() + this.aheadMs;
+      const lease = { ...this.lease, spec: { renewTime: microTime(new Date(time)) } };
+      await this.admin.apply(lease);
+      this.lapsed ||= Date.now() > this.validUntil;
+      this.validUntil = time + LIFETIME_MS;
+    }));
+  }
+
+  /** Nobody can renew a Lease while the API server is down, so it is dated ahead to cover that time. */
+  async through(outage: () => Promise<void>): Promise<void> {
+    this.aheadMs = 120_000;
+    await this.renew();
+    await outage();
+    this.aheadMs = 0;
+  }
+}

@@ -1,0 +1,122 @@
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { DEFAULT_NAMESPACE } from '../../src/api/names.js';
+import { namespace, widgetCrd } from '../support/bundles.js';
+import type { TestCluster } from '../support/cluster.js';
+import { startController, type ControllerProcess } from '../support/controller.js';
+import { FaultProxy } from '../support/proxy.js';
+import { Admin } from '../support/admin.js';
+import { WIDGETS } from './subject.js';
+
+const LEASE_FLAGS = [
+  '--leader-elect',
+  '--leader-elect-lease-duration=4s',
+  '--leader-elect-renew-deadline=3s',
+  '--leader-elect-retry-period=500ms',
+];
+
+const RBAC = 'rbac.authorization.k8s.io';
+const ACCOUNT = { name: 'controller', namespace: DEFAULT_NAMESPACE };
+
+/** What the controller may do, and may be forbidden to. */
+export const PERMISSIONS = [
+  ...['deployments', 'configmaps', 'widgets', 'leases', 'secrets', 'pods', 'events'],
+  ...['bundledeployments', 'bundledeployments/status'],
+];
+const ALWAYS_PERMITTED = [
+  'probesets',
+  'probesets/status',
+  'namespaces',
+  'nodes',
+  'replicasets',
+  'customresourcedefinitions',
+];
+
+/** A cluster, and controllers that reach it through the proxy as a ServiceAccount. It serves many schedules. */
+export class Rig {
+  readonly admin: Admin;
+  /** The controllers that should be running. */
+  readonly replicas = new Set<ControllerProcess>();
+  private retired: ControllerProcess[] = [];
+  private readonly tokenFile: string;
+  private readonly kubeconfig: string;
+
+  private constructor(
+    readonly cluster: TestCluster,
+    readonly proxy: FaultProxy,
+  ) {
+    this.admin = new Admin(cluster);
+    this.tokenFile = join(cluster.directory, 'controller.token');
+    this.kubeconfig = join(cluster.directory, 'controller.kubeconfig');
+    const config = readFileSync(proxy.kubeconfig, 'utf8');
+    writeFileSync(this.kubeconfig, config.replace(/token: .*/, `tokenFile: ${this.tokenFile}`));
+  }
+
+  static async start(cluster: TestCluster): Promise<Rig> {
+    const rig = new Rig(cluster, await FaultProxy.start(cluster));
+    await cluster.apply([
+      namespace(DEFAULT_NAMESPACE),
+      { apiVersion: 'v1', kind: 'ServiceAccount', metadata: ACCOUNT },
+      {
+        apiVersion: `${RBAC}/v1`,
+        kind: 'ClusterRoleBinding',
+        metadata: { name: ACCOUNT.name },
+        roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name: ACCOUNT.name },
+        subjects: [{ kind: 'ServiceAccount', ...ACCOUNT }],
+      },
+    ]);
+    await rig.admin.apply(widgetCrd(WIDGETS));
+    await rig.permit(PERMISSIONS);
+    await rig.rotateToken();
+    await (await rig.startReplica()).ready();
+    return rig;
+  }
+
+  async permit(resources: string[]): Promise<void> {
+    const rules = [{ apiGroups: ['*'], verbs: ['*'], resources: [...resources, ...ALWAYS_PERMITTED] }];
+    const role = { apiVersion: `${RBAC}/v1`, kind: 'ClusterRole', metadata: { name: ACCOUNT.name }, rules };
+    await this.admin.apply(role);
+  }
+
+  /** Swaps the token file as the kubelet does, and returns the new token. */
+  async rotateToken(): Promise<string> {
+    const path = `/api/v1/namespaces/${ACCOUNT.namespace}/serviceaccounts/${ACCOUNT.name}/token`;
+    const body = { spec: { expirationSeconds: 86_400 } };
+    const { status } = await this.admin.send<{ status: { token: string } }>({ method: 'POST', path, body });
+    writeFileSync(`${this.tokenFile}.new`, status.token);
+    renameSync(`${this.tokenFile}.new`, this.tokenFile);
+    return status.token;
+  }
+
+  async startReplica(): Promise<ControllerProcess> {
+    const replica = await startController(this.cluster, { kubeconfig: this.kubeconfig, args: LEASE_FLAGS });
+    this.replicas.add(replica);
+    return replica;
+  }
+
+  async stopReplica(replica: ControllerProcess, signal: NodeJS.Signals): Promise<void> {
+    this.replicas.delete(replica);
+    this.retired = [...this.retired.slice(-1), replica];
+    await replica.stop(signal);
+  }
+
+  /** Between faults there is exactly one. */
+  get controller(): ControllerProcess {
+    return [...this.replicas][0]!;
+  }
+
+  /** The lines of /metrics that hold samples. None if the replica does not answer. */
+  async metrics(replica = this.controller): Promise<string[]> {
+    const text = await fetch(`${replica.metricsUrl}/metrics`, { signal: AbortSignal.timeout(5000) }).then(
+      (response) => response.text(),
+      () => '',
+    );
+    return text.split('\n').filter((line) => line.startsWith('bundle_health_'));
+  }
+
+  logTail(): string {
+    const tail = ({ pid, logs }: ControllerProcess) =>
+      `--- process ${pid}\n${logs().trimEnd().split('\n').slice(-40).join('\n')}`;
+    return [...this.retired, ...this.replicas].map(tail).join('\n');
+  }
+}

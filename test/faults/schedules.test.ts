@@ -1,0 +1,51 @@
+import { beforeAll, expect, it } from 'vitest';
+import { useCluster } from '../support/cluster.js';
+import { play, type Outcome } from './play.js';
+import { Rig } from './rig.js';
+import { drawSchedule, FAULTS } from './schedule.js';
+
+function setting(name: string, fallback: number): number {
+  const text = process.env[name] ?? String(fallback);
+  if (!/^[1-9]\d*$/.test(text)) throw new Error(`${name} must be a positive whole number, not "${text}"`);
+  return Number(text);
+}
+
+const first = setting('FAULT_SEED', 1);
+const seeds = Array.from({ length: setting('FAULT_SCHEDULES', FAULTS.length) }, (_, index) => first + index);
+const workers = Math.min(setting('FAULT_WORKERS', 4), seeds.length);
+const clusters = Array.from({ length: workers }, () => useCluster({ controlPlaneOnly: true }));
+const outcomes = new Map<number, Promise<Outcome>>();
+
+// Every schedule is queued at once, and is played by the first rig to come free. The tests only collect the outcomes.
+beforeAll(async () => {
+  const rigs = await Promise.all(clusters.map((cluster) => Rig.start(cluster)));
+  const waiting: ((rig: Rig) => void)[] = [];
+  for (const seed of seeds) {
+    const turn = new Promise<Rig>((resolve) => waiting.push(resolve));
+    outcomes.set(
+      seed,
+      turn.then((rig) => play(rig, drawSchedule(seed)).finally(() => waiting.shift()?.(rig))),
+    );
+  }
+  for (const rig of rigs) waiting.shift()?.(rig);
+});
+
+// Concurrent, so that a controller which a schedule starts is not taken for the current test's own.
+it.concurrent.for(seeds)('keeps to the truth through schedule %i', { timeout: 600_000 }, async (seed) => {
+  const { report } = await outcomes.get(seed)!;
+  if (report) expect.fail(report);
+});
+
+it('was struck by every fault that had its turn', async () => {
+  const played = await Promise.all(outcomes.values());
+  const strikes = FAULTS.map((fault) => ({
+    fault,
+    schedules: played.filter((outcome) => outcome.strikes[fault]).length,
+    strikes: played.reduce((sum, outcome) => sum + (outcome.strikes[fault] ?? 0), 0),
+  }));
+  const lapses = played.filter(({ bystanderLapsed }) => bystanderLapsed).length;
+  console.table(strikes);
+  console.log(`The test let the bystander's Lease lapse in ${lapses} of ${played.length} schedules.`);
+  const due = seeds.map((seed) => FAULTS[seed % FAULTS.length]);
+  expect(strikes.filter(({ fault, schedules }) => due.includes(fault) && schedules === 0)).toEqual([]);
+});

@@ -1,0 +1,222 @@
+import { DEFAULT_NAMESPACE } from '../../src/api/names.js';
+import type { KubeObject } from '../../src/api/object.js';
+import { pause } from '../../src/kube/backoff.js';
+import { namespace, widgetCrd } from '../support/bundles.js';
+import { BUNDLE, ignoreRace, type Admin } from '../support/admin.js';
+import { Bystander } from './bystander.js';
+import { runDeployments } from './deployments.js';
+import type { Rig } from './rig.js';
+import { Random, type Deed, type Schedule } from './schedule.js';
+import { KINDS, Subject, SUBJECT, WIDGETS, type Part } from './subject.js';
+import { Witness } from './witness.js';
+
+const SECRET = { apiVersion: 'v1', kind: 'Secret' };
+
+/** Plays everyone but the controller during one schedule: the users, the Deployment controller, the garbage collector. */
+export class World {
+  readonly namespace: string;
+  readonly subjects: Subject[];
+  /** Broken before the first fault, and never touched again. */
+  readonly casualty: Subject;
+  readonly bystander: Bystander;
+  readonly witness: Witness;
+  /** The UIDs of what the test has deleted itself. */
+  readonly deleted = new Set<string | undefined>();
+  /** Deleting their CRD deletes every Widget. */
+  widgets: 'untouched' | 'gone' | 'back' = 'untouched';
+  private readonly admin: Admin;
+  private readonly life = new AbortController();
+  private readonly chores: Promise<void>[] = [];
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    rig: Rig,
+    private readonly schedule: Schedule,
+  ) {
+    const name = (this.namespace = `s${schedule.seed}`);
+    const random = new Random(-schedule.seed);
+    this.admin = rig.admin;
+    this.casualty = new Subject(`${name}-casualty`, name, 'objects', false);
+    this.subjects = [
+      ...schedule.bundles.map((style, i) => new Subject(`${name}-${i}`, name, style, random.chance(50))),
+      this.casualty,
+    ];
+    this.bystander = new Bystander(rig.admin, `${name}-bystander`, name);
+    this.witness = new Witness(rig.cluster.transport, name, this.life.signal);
+  }
+
+  /** Each bundle starts at its second version, since at generation 1 an outage can be told with no history. */
+  async populate(): Promise<void> {
+    await this.admin.apply(namespace(this.namespace));
+    await this.bystander.create();
+    this.every(500, () => this.bystander.renew());
+    this.every(50, () => runDeployments(this.admin, this.witness, (object) => this.subjectOf(object)));
+    const random = new Random(this.schedule.seed + 0.5);
+    await Promise.all(this.subjects.map((subject) => this.upgrade(subject, random)));
+    await Promise.all(this.subjects.map((subject) => this.upgrade(subject, random)));
+  }
+
+  /** Call it when every bundle is reported Healthy. */
+  async markWitnessed(): Promise<void> {
+    const uids = (await this.objects()).map(({ metadata }) => metadata.uid);
+    for (const { life } of this.subjects) if (life) life.witnessed = new Set(uids);
+  }
+
+  async objects(): Promise<KubeObject[]> {
+    return (await Promise.all(KINDS.map((kind) => this.admin.list(kind, this.namespace)))).flat();
+  }
+
+  /** The Secrets in which the controller keeps the versions of this schedule's bundles. */
+  async storedContent(): Promise<KubeObject[]> {
+    const secrets = await this.admin.list(SECRET, DEFAULT_NAMESPACE);
+    return secrets.filter(({ metadata }) => metadata.name.startsWith(`bundle-health.${this.namespace}-`));
+  }
+
+  subjectOf({ metadata }: KubeObject): Subject | undefined {
+    return this.subjects.find(({ name }) => name === metadata.labels?.[SUBJECT]);
+  }
+
+  perform(deed: Deed, subject: Subject, random: Random): Promise<unknown> {
+    const deeds: Record<Deed, () => Promise<unknown>> = {
+      upgrade: () => this.upgrade(subject, random),
+      break: async () => {
+        subject.harm();
+        subject.down = true;
+      },
+      recover: async () => {
+        subject.down = false;
+        subject.missing.clear();
+        await this.deploy(subject);
+      },
+      'delete an object': async () => {
+        const part = random.pick<Part>(subject.style === 'selector' ? ['web'] : ['web', 'settings']);
+        if (!(await this.deletePart(subject, part)) || subject.installs) return;
+        subject.missing.add(part);
+      },
+      'delete the bundle': () => this.remove(subject),
+      'collect garbage': () => this.collectGarbage(),
+    };
+    return this.inTurn(deeds[deed]);
+  }
+
+  /** As `kubectl replace --force` does. Resolves to whether the object was there to replace. */
+  replaceObject(subject: Subject): Promise<boolean> {
+    return this.inTurn(async () => {
+      const old = await this.deletePart(subject, 'web');
+      if (!old) return false;
+      const { name, namespace, labels, annotations, ownerReferences } = old.metadata;
+      const copy = { ...old, metadata: { name, namespace, labels, annotations, ownerReferences } };
+      await this.admin.create(copy).catch(ignoreRace);
+      return true;
+    });
+  }
+
+  replaceBundle(subject: Subject, random: Random): Promise<void> {
+    return this.inTurn(async () => {
+      await this.remove(subject);
+      await this.upgrade(subject, random);
+    });
+  }
+
+  async withoutWidgets(meanwhile: () => Promise<void>): Promise<void> {
+    const crd = widgetCrd(WIDGETS);
+    await this.inTurn(async () => {
+      this.widgets = 'gone';
+      for (const subject of this.subjects) if (subject.hasWidget) subject.harm();
+      await this.admin.delete(crd);
+      while (await this.admin.get(crd)) await pause(50);
+    });
+    await meanwhile();
+    await this.inTurn(async () => {
+      await this.admin.apply(crd);
+      const path = `/apis/${WIDGETS}/v1/widgets`;
+      while (!(await this.admin.send({ path }).catch(ignoreRace))) await pause(50);
+      this.widgets = 'back';
+      await Promise.all(this.subjects.filter(({ hasWidget }) => hasWidget).map((each) => this.deploy(each)));
+    });
+  }
+
+  /** Deletes what belongs only to bundles that no longer exist. */
+  async collectGarbage(): Promise<void> {
+    const objects = [...(await this.objects()), ...(await this.storedContent())];
+    const living = new Set(this.subjects.map(({ life }) => life?.uid));
+    for (const object of objects) {
+      const { ownerReferences: owners = [], uid } = object.metadata;
+      if (owners.length === 0 || owners.some((owner) => living.has(owner.uid))) continue;
+      if (await this.admin.delete(object).catch(ignoreRace)) this.deleted.add(uid);
+    }
+  }
+
+  async removeBundles(): Promise<void> {
+    for (const subject of this.subjects) await this.remove(subject);
+    await this.admin.delete({ ...BUNDLE, metadata: { name: this.bystander.name } }).catch(ignoreRace);
+  }
+
+  /** Leaves the cluster fit for the next schedule. Rejects if a chore has failed. */
+  async close(): Promise<void> {
+    await this.removeBundles();
+    this.life.abort();
+    await Promise.all(this.chores);
+    for (const object of [...(await this.objects()), ...(await this.storedContent())]) {
+      await this.admin.delete(object).catch(ignoreRace);
+    }
+  }
+
+  /** Moves a bundle to a new version, creating it if need be. */
+  private async upgrade(subject: Subject, random: Random): Promise<void> {
+    subject.advance(random);
+    if (!subject.life) {
+      // What a former life was left with is harm enough.
+      const harmed =
+        subject.down || subject.missing.size > 0 || (subject.hasWidget && this.widgets === 'gone');
+      subject.life = { harmed, witnessed: new Set() };
+      subject.lives.push(subject.life);
+    }
+    await this.deploy(subject);
+    if (subject.style === 'configMaps') await this.admin.apply(subject.source());
+    subject.life.uid = (await this.admin.apply(subject.manifest())).metadata.uid;
+  }
+
+  /** Writes an observed bundle's objects, as Helm or Argo CD would. */
+  private async deploy(subject: Subject): Promise<void> {
+    if (subject.installs) return;
+    for (const part of subject.parts) {
+      if (subject.missing.has(part) || (part === 'widget' && this.widgets === 'gone')) continue;
+      await this.admin.apply(subject.object(part));
+    }
+  }
+
+  private async remove(subject: Subject): Promise<void> {
+    if (subject.life) await this.admin.delete(subject.manifest());
+    subject.life = undefined;
+  }
+
+  /** Resolves to what was deleted, if it was there. */
+  private async deletePart(subject: Subject, part: Part): Promise<KubeObject | undefined> {
+    subject.harm();
+    for (;;) {
+      const object = await this.admin.get(subject.object(part));
+      if (!object) return undefined;
+      if (!(await this.admin.delete(object).catch(ignoreRace))) continue;
+      this.deleted.add(object.metadata.uid);
+      return object;
+    }
+  }
+
+  /** One deed at a time, so that the record is in the order that the cluster saw. */
+  private inTurn<T>(action: () => Promise<T>): Promise<T> {
+    const done = this.turn.then(action);
+    this.turn = done.catch(() => undefined);
+    return done;
+  }
+
+  private every(milliseconds: number, chore: () => Promise<unknown>): void {
+    const { signal } = this.life;
+    const loop = async () => {
+      for (; !signal.aborted; await pause(milliseconds, signal)) await chore();
+    };
+    const running = loop();
+    running.catch(() => undefined);
+    this.chores.push(running);
+  }
+}
