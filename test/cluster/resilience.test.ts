@@ -36,7 +36,9 @@ async function startPair() {
   await expect.poll(() => leader.logs()).toContain('became the leader');
   const standby = await start('--leader-elect');
   await standby.ready();
-  onTestFinished(async () => void (await standby.stop()));
+  onTestFinished(async () => {
+    await standby.stop();
+  });
   return async () => {
     await leader.stop();
     await expect.poll(() => standby.logs()).toContain('became the leader');
@@ -170,4 +172,22 @@ test('does not put back an object for a bundle that only its stalled watch still
   refusal.lift();
   await expect.poll(() => controller.logs().slice(from)).toMatch(/"name":"behind".*(is gone|recreated)/);
   expect(await admin.get(object)).toBeUndefined();
+});
+
+test('reports the recovery of one object, after a failed write, while another stays Broken', async () => {
+  await start();
+  const group = 'pair.example.com';
+  await cluster.apply(widgetCrd(group));
+  await cluster.kubectl('wait', '--for=condition=Established', `crd/widgets.${group}`);
+  const members = ['first', 'second'].map((name) => widget(group, name, { namespace: 'default' }));
+  await admin.apply(observing('pair', await Promise.all(members.map((each) => admin.apply(each)))));
+  await cluster.until('pair', verdictIs('Healthy'));
+  await Promise.all(members.map((each) => admin.delete(each)));
+  await cluster.until('pair', ({ health }) => health?.objects === '0/2');
+
+  const failure = inject(({ name, subresource }) => name === 'pair' && subresource, { status: 500 });
+  await admin.apply(members[0]!);
+  await expect.poll(() => failure.hits, { timeout: 20_000 }).not.toEqual([]);
+  failure.lift();
+  await cluster.until('pair', ({ health }) => health?.objects === '1/2', 20_000);
 });

@@ -33,7 +33,7 @@ interface Tracked {
   /** The status that is being written. */
   writing?: BundleStatus;
   /** The members that are being read again from the API server. */
-  confirming?: Set<string>;
+  confirming?: string[];
   /** Since when some verdict has been waiting for an answer, on the monotonic clock. */
   loadingSince?: number;
   /** When the wording may next change, on the monotonic clock. */
@@ -104,8 +104,9 @@ export class HealthLoop {
     status: BundleStatus,
     pass: Pass,
   ): Promise<number | undefined> {
-    const doubts = doubtsAbout(bundle.status, status, pass);
-    const asked = stillInQuestion(tracked.confirming, doubts, pass);
+    const turning = pass.hearsay.size > 0 || tracked.confirming ? turningIn(bundle.status, status) : [];
+    // An answer settles the doubt that it was asked for, and no later one.
+    const asked = tracked.confirming?.filter((key) => pass.pending.has(key) || turning.includes(key));
     tracked.confirming = asked;
     tracked.loadingSince =
       pass.awaiting === 'verdicts' ? (tracked.loadingSince ?? performance.now()) : undefined;
@@ -113,10 +114,10 @@ export class HealthLoop {
     const patience = (tracked.loadingSince ?? -Infinity) + ALARM_PATIENCE_MS - performance.now();
     if (patience > 0) return patience;
 
-    const unasked = [...doubts].filter(([key]) => !asked?.has(key));
-    if (unasked.length > 0) {
-      tracked.confirming = new Set([...(asked ?? []), ...doubts.keys()]);
-      for (const [, query] of unasked) tracked.observer.refresh(query);
+    const doubts = turning.flatMap((key) => (asked?.includes(key) ? [] : (pass.hearsay.get(key) ?? [])));
+    if (doubts.length > 0) {
+      tracked.confirming = [...(asked ?? []), ...turning];
+      for (const query of doubts) tracked.observer.refresh(query);
       return 0;
     }
     tracked.confirming = undefined;
@@ -146,28 +147,10 @@ function isWorthWritingNow(
   return changed && (awaiting === 'causes' || next.health?.state === 'Broken');
 }
 
-/** The members that would become Broken, or cease to be, on hearsay alone. */
-function doubtsAbout(
-  previous: BundleStatus | undefined,
-  next: BundleStatus,
-  { hearsay }: Pass,
-): Pass['hearsay'] {
-  if (hearsay.size === 0) return hearsay;
+/** The members that would become Broken, or cease to be. */
+function turningIn(previous: BundleStatus | undefined, next: BundleStatus): string[] {
   const broken = (status: BundleStatus | undefined): Set<string> =>
     new Set(status?.inventory?.filter(({ memory }) => memory?.verdict === 'Broken').map(keyOf));
   const [was, is] = [broken(previous), broken(next)];
-  return new Map([...hearsay].filter(([key]) => was.has(key) !== is.has(key)));
-}
-
-/** An answer settles the doubt that it was asked for, and no later one. */
-function stillInQuestion(
-  asked: Set<string> | undefined,
-  doubts: Pass['hearsay'],
-  { observation }: Pass,
-): Set<string> | undefined {
-  if (!asked) return undefined;
-  const unread = observation.members.filter(({ sighting }) => sighting?.state === 'unreadable');
-  return new Set(
-    [...doubts.keys(), ...unread.map(({ entry }) => keyOf(entry))].filter((key) => asked.has(key)),
-  );
+  return [...was, ...is].filter((key) => was.has(key) !== is.has(key));
 }

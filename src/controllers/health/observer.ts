@@ -36,6 +36,8 @@ export interface Pass {
   expiresAt: number;
   /** By member: what to read again before a failure or a recovery is believed, since no fresh event showed it. */
   hearsay: Map<string, CacheQuery>;
+  /** The members for which something is awaited. */
+  pending: Set<string>;
 }
 
 /** Looks at one bundle through the cache, again and again, evaluating only the objects that have changed. */
@@ -92,6 +94,7 @@ export class Observer {
       awaiting: loading ? 'verdicts' : look.awaiting,
       expiresAt: look.expiresAt,
       hearsay: look.hearsay,
+      pending: look.pending,
     };
   }
 
@@ -126,6 +129,7 @@ export class Observer {
 class Look {
   readonly evaluations = new Map<KubeObject, Evaluation>();
   readonly hearsay = new Map<string, CacheQuery>();
+  readonly pending = new Set<string>();
   awaiting: Pass['awaiting'];
   expiresAt = Infinity;
 
@@ -141,7 +145,7 @@ class Look {
     const { health, observe } = this.bundle.spec;
     const ignored = isIgnored(health?.ignore, entry, lookup.state === 'ready' ? lookup.object : undefined);
     if (lookup.state !== 'ready') {
-      if (lookup.state === 'loading') this.awaiting = 'verdicts';
+      if (lookup.state === 'loading') this.await(entry, 'verdicts');
       return { entry, ignored, sighting: { state: 'unreadable', message: describeUnread(lookup) } };
     }
 
@@ -165,11 +169,16 @@ class Look {
       // With no history, the verdict itself rests on the pods' timestamps.
       const firstSight = entry.observed && entry.memory?.uid === undefined;
       const undecided = firstSight || results.some(({ reason }) => reason === 'ObjectLookupFailure');
-      this.awaiting = undecided ? 'verdicts' : (this.awaiting ?? 'causes');
+      this.await(entry, undecided ? 'verdicts' : 'causes');
       if (firstSight)
         return { entry, sighting: { state: 'unreadable', message: describeUnread({ state: 'loading' }) } };
     }
     return { entry, sighting: sightingOf(object, results) };
+  }
+
+  private await(entry: InventoryEntry, what: Pass['awaiting']): void {
+    this.pending.add(keyOf(entry));
+    if (this.awaiting !== 'verdicts') this.awaiting = what;
   }
 
   private evaluationOf(object: KubeObject): Evaluation {
