@@ -95,7 +95,8 @@ export const INJECTORS: Record<FaultName, (occasion: Occasion) => Promise<number
     const hits = afflict(occasion, isReconcileWrite, { status: 409 });
     for (const end = Date.now() + forMs; Date.now() < end; await pause(50)) {
       const subject = random.pick(world.subjects);
-      const touch = { metadata: { annotations: { 'example.com/touched': String(Date.now()) } } };
+      // A label, since an annotation would move a Deployment to a new generation.
+      const touch = { metadata: { labels: { 'example.com/touched': String(Date.now()) } } };
       await rig.admin
         .patch(random.pick([subject.manifest(), subject.object('web')]), touch)
         .catch(ignoreRace);
