@@ -33,7 +33,7 @@ beforeAll(async () => {
 // Concurrent, so that a controller which a schedule starts is not taken for the current test's own.
 it.concurrent.for(seeds)('keeps to the truth through schedule %i', { timeout: 600_000 }, async (seed) => {
   const { report } = await outcomes.get(seed)!;
-  if (report) expect.fail(report);
+  expect(report.length, report).toBe(0);
 });
 
 it('was struck by every fault that had its turn', async () => {
