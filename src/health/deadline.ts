@@ -21,11 +21,13 @@ export function applyDeadline(step: Step, readings: Reading[]): Reading[] {
   }
 
   const note = `with no progress for ${formatDuration(policy.progressDeadline)}`;
-  return readings.map((each) =>
-    waiting.includes(each)
-      ? reading(each.result.outcome === 'Awaiting' ? 'Impaired' : 'Broken', each.result, note)
-      : each,
-  );
+  return readings.map((each) => {
+    if (!waiting.includes(each)) return each;
+    // This is as good as such an object gets in this cluster, so it also ends a failure.
+    if (each.result.outcome === 'Awaiting')
+      return { ...reading('Impaired', each.result, note), passes: true };
+    return reading('Broken', each.result, note);
+  });
 }
 
 function startsAfresh({ before, memory, newVersion = false }: Step): boolean {

@@ -45,7 +45,8 @@ export function judge(
   const readings = applyDeadline(step, read(step, sighting));
   const worst = readings.reduce((a, b) => (compareVerdicts(b.verdict, a.verdict) < 0 ? b : a));
   const passes = readings.every((each) => each.passes);
-  if (passes && sighting.state === 'present') memory.passed = true;
+  const complete = readings.every(({ result }) => result.outcome !== 'Awaiting');
+  if (passes && complete && sighting.state === 'present') memory.passed = true;
 
   const { verdict, result } = weighFailure(step, worst, passes, last.uid !== undefined);
   if (verdict !== (last.verdict ?? 'Healthy')) {

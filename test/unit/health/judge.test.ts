@@ -102,6 +102,15 @@ const stories: Record<string, Story> = {
       [700, seen('Awaiting'), 'Impaired'],
     ],
   },
+  'which also ends its failure, once it has been put back': {
+    steps: [
+      [0, seen('Awaiting'), 'Progressing'],
+      [700, absent, 'Broken'],
+      [701, seen('Awaiting', { uid: 'b' }), 'Broken'],
+      [1301, seen('Awaiting', { uid: 'b' }), 'Impaired'],
+      [1302, seen('Awaiting', { uid: 'b' }), 'Impaired'],
+    ],
+  },
   'at first sight the deadline runs from its own timestamps': {
     steps: [[1000, seen('NotReady', {}, { changedAt: 0 }), 'Broken']],
   },

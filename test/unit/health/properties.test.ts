@@ -156,6 +156,7 @@ test('Broken clears only for an object that is seen to work', () => {
       ({ outcome, replicas, workload: facts }) =>
         outcome === 'Pass' ||
         outcome === 'Impaired' ||
+        outcome === 'Awaiting' ||
         (outcome === 'NotReady' && facts && replicas!.available >= facts.minAvailable),
     );
   forEachStep(({ before, after, sightings }) => {
