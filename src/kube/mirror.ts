@@ -88,13 +88,19 @@ export class Mirror<T extends KubeObject> {
 
   private async relist(): Promise<string> {
     const { transport, resource } = this.options;
-    const unseen = new Set(this.objects.keys());
+    const unseen = new Map(this.objects);
     const visit = (object: KubeObject): void => {
-      unseen.delete(object.metadata.name);
+      const { name, resourceVersion } = object.metadata;
+      const known = unseen.get(name);
+      unseen.delete(name);
+      // What was known before the list was asked for cannot be newer than it, unless etcd has been restored.
+      const restored =
+        known === this.objects.get(name) && isLater(known?.metadata.resourceVersion ?? '0', resourceVersion);
+      if (known && restored) this.replace(name, undefined);
       this.absorb(object);
     };
     const version = await list(transport, { resource }, visit, this.loop?.signal);
-    for (const name of unseen) this.replace(name, undefined);
+    for (const name of unseen.keys()) this.replace(name, undefined);
     if (!this.synced) {
       this.synced = true;
       for (const listener of this.syncListeners) listener();
