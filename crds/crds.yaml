@@ -478,7 +478,8 @@ spec:
                             properties:
                               group:
                                 type: string
-                                description: The API group. The core group if absent.
+                                pattern: ^[a-z0-9.-]*$
+                                description: The API group. If absent, that of the workload kind of this name, or else the core group.
                               kind:
                                 type: string
                                 minLength: 1
@@ -565,17 +566,17 @@ spec:
                       type: string
                       maxLength: 32
                       pattern: ^(0|([0-9]+(\.[0-9]+)?(ms|s|m|h))+)$
-                      description: "How long a failure must last to count. Default: 0s."
+                      description: "How long a failure must last to count. Default: 0s. Written as 30s, 10m or 1h30m."
                     recoverAfter:
                       type: string
                       maxLength: 32
                       pattern: ^(0|([0-9]+(\.[0-9]+)?(ms|s|m|h))+)$
-                      description: "How long a recovery must last to count. Default: 0s."
+                      description: "How long a recovery must last to count. Default: 0s. Written as 30s, 10m or 1h30m."
                     progressDeadline:
                       type: string
                       maxLength: 32
                       pattern: ^(0|([0-9]+(\.[0-9]+)?(ms|s|m|h))+)$
-                      description: "Progressing this long with no progress is Broken; 0s means never. Default: 10m."
+                      description: "Progressing this long with no progress is Broken; 0s means never. Default: 10m. Written as 30s, 10m or 1h30m."
                     ignore:
                       maxItems: 100
                       type: array
@@ -584,6 +585,7 @@ spec:
                         properties:
                           group:
                             type: string
+                            pattern: ^[a-z0-9.-]*$
                             description: The API group; "" is the core group. Any group if absent.
                           kind:
                             type: string
@@ -635,6 +637,7 @@ spec:
                                 - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
                                   message: In and NotIn need values; Exists and DoesNotExist take none
                             description: Requirements on labels that must all hold.
+                        minProperties: 1
                       description: Objects that get no verdict.
                     probes:
                       maxItems: 100
@@ -652,6 +655,7 @@ spec:
                             properties:
                               group:
                                 type: string
+                                pattern: ^[a-z0-9.-]*$
                                 description: The API group; "" is the core group. Any group if absent.
                               kind:
                                 type: string
@@ -1224,9 +1228,11 @@ spec:
                         type: string
                         enum:
                           - Planned
-                          - Applied
                           - Leaving
                         description: Set while an install or upgrade is bringing the object in or taking it out. It is not probed then.
+                      applied:
+                        type: string
+                        description: The content that an install or upgrade had applied to the object before it failed.
                       memory:
                         type: object
                         properties:
@@ -2143,7 +2149,8 @@ spec:
                             properties:
                               group:
                                 type: string
-                                description: The API group. The core group if absent.
+                                pattern: ^[a-z0-9.-]*$
+                                description: The API group. If absent, that of the workload kind of this name, or else the core group.
                               kind:
                                 type: string
                                 minLength: 1
@@ -2230,17 +2237,17 @@ spec:
                       type: string
                       maxLength: 32
                       pattern: ^(0|([0-9]+(\.[0-9]+)?(ms|s|m|h))+)$
-                      description: "How long a failure must last to count. Default: 0s."
+                      description: "How long a failure must last to count. Default: 0s. Written as 30s, 10m or 1h30m."
                     recoverAfter:
                       type: string
                       maxLength: 32
                       pattern: ^(0|([0-9]+(\.[0-9]+)?(ms|s|m|h))+)$
-                      description: "How long a recovery must last to count. Default: 0s."
+                      description: "How long a recovery must last to count. Default: 0s. Written as 30s, 10m or 1h30m."
                     progressDeadline:
                       type: string
                       maxLength: 32
                       pattern: ^(0|([0-9]+(\.[0-9]+)?(ms|s|m|h))+)$
-                      description: "Progressing this long with no progress is Broken; 0s means never. Default: 10m."
+                      description: "Progressing this long with no progress is Broken; 0s means never. Default: 10m. Written as 30s, 10m or 1h30m."
                     ignore:
                       maxItems: 100
                       type: array
@@ -2249,6 +2256,7 @@ spec:
                         properties:
                           group:
                             type: string
+                            pattern: ^[a-z0-9.-]*$
                             description: The API group; "" is the core group. Any group if absent.
                           kind:
                             type: string
@@ -2300,6 +2308,7 @@ spec:
                                 - rule: (self.operator == 'In' || self.operator == 'NotIn') == (has(self.values) && size(self.values) > 0)
                                   message: In and NotIn need values; Exists and DoesNotExist take none
                             description: Requirements on labels that must all hold.
+                        minProperties: 1
                       description: Objects that get no verdict.
                     probes:
                       maxItems: 100
@@ -2317,6 +2326,7 @@ spec:
                             properties:
                               group:
                                 type: string
+                                pattern: ^[a-z0-9.-]*$
                                 description: The API group; "" is the core group. Any group if absent.
                               kind:
                                 type: string
@@ -2889,9 +2899,11 @@ spec:
                         type: string
                         enum:
                           - Planned
-                          - Applied
                           - Leaving
                         description: Set while an install or upgrade is bringing the object in or taking it out. It is not probed then.
+                      applied:
+                        type: string
+                        description: The content that an install or upgrade had applied to the object before it failed.
                       memory:
                         type: object
                         properties:
@@ -3451,6 +3463,7 @@ spec:
                         properties:
                           group:
                             type: string
+                            pattern: ^[a-z0-9.-]*$
                             description: The API group; "" is the core group. Any group if absent.
                           kind:
                             type: string

@@ -21,6 +21,8 @@ export interface Change {
   object: KubeObject;
   /** The same object in the installed version. */
   previous?: KubeObject;
+  /** It holds an object that is kept, and so must be kept too. */
+  shelters: boolean;
   /** Its metadata in the cluster, if it exists. */
   live?: KubeObject;
 }
@@ -33,23 +35,25 @@ export async function checkOwnership(
   client: ObjectClient,
   changes: readonly Change[],
   owner: Owner,
-  isInstalling: (bundle: string) => boolean,
+  isInstalling: (bundle: string) => Promise<boolean>,
 ): Promise<Change[]> {
   await forEach(changes, async (change) => {
     change.live = await client.get(refOf(change.object));
   });
-  return changes.filter(({ live }) => {
-    if (!live) return true;
+  const isWritable = async (live: KubeObject): Promise<boolean> => {
     const name = describeRef(refOf(live));
     if (live.metadata.deletionTimestamp) throw new Error(`${name} is still being deleted`);
     if (isOwn(live, owner)) return true;
     if (groupKindOf(live) === 'Namespace') return false;
     const other = bundleOf(live.metadata);
-    if (other && isInstalling(other))
+    if (other && (await isInstalling(other)))
       throw new Error(`${name} already exists and belongs to BundleDeployment ${other}`);
     if (owner.adopt) return true;
     throw new Error(`${name} already exists and ${describeOwner(live)}; set spec.adopt to take it over`);
-  });
+  };
+  const writable: Change[] = [];
+  for (const change of changes) if (!change.live || (await isWritable(change.live))) writable.push(change);
+  return writable;
 }
 
 /** Server-side apply, in dependency order. */
@@ -79,7 +83,7 @@ export async function applyAll(
 
 function applyOne(
   client: ObjectClient,
-  { object, previous, live: known }: Change,
+  { object, previous, shelters, live: known }: Change,
   owner: Owner,
 ): Promise<void> {
   let attempts = 0;
@@ -87,7 +91,7 @@ function applyOne(
     const live = attempts++ === 0 ? known : await client.get(refOf(object));
     // An admin may have asked to keep it, unless the request came from the old manifest and the new one drops it.
     const keptByAdmin = live !== undefined && isKept(live, owner) && !(previous && isKept(previous, owner));
-    const kept = isKept(object, owner) || keptByAdmin;
+    const kept = isKept(object, owner) || keptByAdmin || shelters;
     const desired = withOwner(live ? withoutForeignFields(object, previous, live) : object, owner, kept);
     // Who owns which field was read from this version, and an autoscaler may act at any time.
     desired.metadata.resourceVersion = attempts < 5 ? live?.metadata.resourceVersion : undefined;

@@ -13,7 +13,7 @@ import {
   withPlanned,
 } from './ledger.js';
 import type { ObjectClient } from './object-client.js';
-import type { Owner } from './ownership.js';
+import { sheltersOf, type Owner } from './ownership.js';
 import { finderOf, place } from './place.js';
 import { disown, prune } from './prune.js';
 
@@ -31,7 +31,7 @@ export interface InstallerOptions {
   owner: Owner;
   claims: Claims;
   /** Whether a BundleDeployment of this name exists and has a source. */
-  isInstalling: (bundle: string) => boolean;
+  isInstalling: (bundle: string) => Promise<boolean>;
   /** Stores a change to the bundle's status, and returns the result. */
   record: (change: (status: BundleStatus) => BundleStatus) => Promise<BundleStatus>;
 }
@@ -72,10 +72,11 @@ export class Installer {
   async recreate(entries: readonly InventoryEntry[], installed: Version): Promise<ObjectRef[]> {
     const { client, owner } = this.options;
     const find = finderOf(installed.objects, installed.revision.namespace);
+    const sheltering = sheltersOf(installed.objects, owner, installed.revision.namespace);
     const changes: Change[] = [];
     await forEach(entries, async (entry) => {
       const object = find(keyOf(entry));
-      if (object && !(await client.get(entry))) changes.push({ object });
+      if (object && !(await client.get(entry))) changes.push({ object, shelters: sheltering(object) });
     });
     await applyAll(client, changes, owner);
     return changes.map(({ object }) => refOf(object));
@@ -95,7 +96,12 @@ export class Installer {
   ): Promise<BundleStatus> {
     const { client, owner, record, isInstalling } = this.options;
     const findPrevious = finderOf(installed?.objects ?? [], installed?.revision.namespace ?? '');
-    const wanted = [...objects].map(([key, object]): Change => ({ object, previous: findPrevious(key) }));
+    const sheltering = sheltersOf([...objects.values()], owner);
+    const wanted = [...objects].map(([key, object]): Change => ({
+      object,
+      previous: findPrevious(key),
+      shelters: sheltering(object),
+    }));
     const changes = await checkOwnership(client, wanted, owner, isInstalling);
 
     const planned = await record((status) => ({
@@ -103,19 +109,21 @@ export class Installer {
       inventory: withPlanned(status.inventory, objects),
       install: { ...status.install, target },
     }));
-    const madeBefore = new Set(
-      installedEntries(planned.inventory)
-        .filter(({ stage }) => stage !== 'Planned')
-        .map(keyOf),
-    );
-    const due = changes.filter(
-      (change) => !(madeBefore.has(keyOf(refOf(change.object))) && staysGone(change)),
-    );
+    const entries = new Map(installedEntries(planned.inventory).map((entry) => [keyOf(entry), entry]));
+    const due = changes.flatMap((change) => {
+      const entry = entries.get(keyOf(refOf(change.object)));
+      const resumed = entry?.applied === target.content ? { ...change, previous: change.object } : change;
+      const madeBefore = entry?.stage !== 'Planned' || entry.applied !== undefined;
+      return madeBefore && staysGone(resumed) ? [] : resumed;
+    });
     const applied = new Set<string>();
     try {
       await applyAll(client, due, owner, (object) => applied.add(keyOf(refOf(object))));
     } catch (error) {
-      await record((status) => ({ ...status, inventory: withApplied(status.inventory, applied) }));
+      await record((status) => ({
+        ...status,
+        inventory: withApplied(status.inventory, applied, target.content),
+      }));
       throw error;
     }
     return planned;

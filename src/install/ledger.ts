@@ -30,11 +30,13 @@ export function withPlanned(inventory: Inventory = [], objects: Objects): Invent
   return sorted([...entries.values()]);
 }
 
-/** Notes how far a failed attempt came, so that the next does not run a finished Job again. */
-export function withApplied(inventory: Inventory = [], applied: ReadonlySet<string>): InventoryEntry[] {
-  return inventory.map((entry) =>
-    entry.stage === 'Planned' && applied.has(keyOf(entry)) ? { ...entry, stage: 'Applied' } : entry,
-  );
+/** Notes how far a failed attempt came, so that the next does not run a Job, or force a field, a second time. */
+export function withApplied(
+  inventory: Inventory = [],
+  keys: ReadonlySet<string>,
+  applied: string,
+): InventoryEntry[] {
+  return inventory.map((entry) => (keys.has(keyOf(entry)) ? { ...entry, applied } : entry));
 }
 
 /** Switches probing to the new version. What it dropped stays listed, unprobed, until it has been pruned. */
@@ -53,5 +55,8 @@ export function withoutLeaving(inventory: Inventory = []): InventoryEntry[] {
 
 /** Hands the entries to the health loop, which keeps those that `spec.observe` finds, with their history. */
 export function asObserved(inventory: Inventory = []): InventoryEntry[] {
-  return inventory.map(({ stage: _, ...entry }) => ({ ...entry, observed: entry.observed ?? 'objects' }));
+  return inventory.map(({ stage: _stage, applied: _applied, ...entry }) => ({
+    ...entry,
+    observed: entry.observed ?? 'objects',
+  }));
 }

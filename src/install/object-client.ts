@@ -34,10 +34,15 @@ export class ObjectError extends Error {
   }
 }
 
+/** A refusal may quote a whole pod template, and only then say what is wrong with it. */
+function abridged(message: string): string {
+  return message.length > 800 ? `${message.slice(0, 300)} ... ${message.slice(-300)}` : message;
+}
+
 /** The API server and webhooks quote what they refuse, in forms that no search for the values would find. */
 function explain(ref: ObjectRef, error: unknown): string {
   if (groupKindOf(ref) !== 'Secret' || !(error instanceof ApiError) || HARMLESS.test(error.message))
-    return messageOf(error);
+    return abridged(messageOf(error));
   const fields = error.fields.length > 0 ? ` at ${[...new Set(error.fields)].sort().join(', ')}` : '';
   return `refused with HTTP ${error.code}${fields}; the reply is withheld, since it may quote the Secret's values`;
 }

@@ -2,6 +2,8 @@ import { recordsAt, stringAt } from '../api/json.js';
 import { API_VERSION, GROUP, OWNER_KIND_LABEL, OWNER_NAME_LABEL } from '../api/names.js';
 import { groupKindOf, type KubeObject, type ObjectMeta, type OwnerReference } from '../api/object.js';
 
+import { kindDefinedBy } from './place.js';
+
 const KIND = 'BundleDeployment';
 
 /** Names the bundle that let an object go, so that going back to an older version can pick it up again. */
@@ -26,6 +28,21 @@ export interface Owner {
 export function isKept(object: KubeObject, owner: Owner): boolean {
   if (object.metadata.annotations?.['helm.sh/resource-policy'] === 'keep') return true;
   return !owner.deleteAll && HOLDS_DATA.has(groupKindOf(object));
+}
+
+/** Tells which Namespaces and CRDs hold an object that is kept, and would take it along if they were deleted. */
+export function sheltersOf(
+  objects: readonly KubeObject[],
+  owner: Owner,
+  namespace?: string,
+): (object: KubeObject) => boolean {
+  const kept = objects.filter((object) => isKept(object, owner) && groupKindOf(object) !== 'Namespace');
+  const namespaces = new Set(kept.map(({ metadata }) => metadata.namespace ?? namespace));
+  const kinds = new Set<string | undefined>(kept.map(groupKindOf));
+  return (object) =>
+    groupKindOf(object) === 'Namespace'
+      ? namespaces.has(object.metadata.name)
+      : kinds.has(kindDefinedBy(object));
 }
 
 export function isBundleReference({ apiVersion, kind }: OwnerReference): boolean {
@@ -67,6 +84,10 @@ export function describeOwner({ metadata }: KubeObject): string {
   const [reference] = ownerReferences;
   if (reference) return `belongs to ${reference.kind} ${reference.name}`;
   const manager =
-    labels['app.kubernetes.io/managed-by'] ?? stringAt(recordsAt(metadata, 'managedFields')[0], 'manager');
+    labels['app.kubernetes.io/managed-by'] ??
+    stringAt(
+      recordsAt(metadata, 'managedFields').find(({ subresource }) => !subresource),
+      'manager',
+    );
   return manager ? `is managed by ${manager}` : 'is not part of this bundle';
 }

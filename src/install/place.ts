@@ -1,4 +1,4 @@
-import { stringAt } from '../api/json.js';
+import { isRecord, stringAt } from '../api/json.js';
 import { describeRef, groupKindOf, groupOf, keyOf, refOf, type KubeObject } from '../api/object.js';
 import { messageOf } from '../api/text.js';
 import { retry } from '../kube/backoff.js';
@@ -15,12 +15,24 @@ export function kindDefinedBy(object: KubeObject): string | undefined {
   return `${stringAt(object, 'spec', 'names', 'kind')}.${stringAt(object, 'spec', 'group')}`;
 }
 
-export function inNamespace(object: KubeObject, namespace: string | undefined): KubeObject {
+/** The server stores `stringData` as `data`, and only as `data` can it be seen that an admin has changed a value. */
+function asStored(object: KubeObject): KubeObject {
+  const { stringData, ...rest } = object;
+  if (groupKindOf(object) !== 'Secret' || !isRecord(stringData)) return object;
+  const data: Record<string, unknown> = isRecord(object.data) ? { ...object.data } : {};
+  for (const [key, value] of Object.entries(stringData)) {
+    if (typeof value !== 'string') return object;
+    data[key] = Buffer.from(value).toString('base64');
+  }
+  return { ...rest, data };
+}
+
+function inNamespace(object: KubeObject, namespace: string | undefined): KubeObject {
   const metadata = Object.entries(object.metadata).filter(
     ([key]) => !SERVER_FIELDS.includes(key) && key !== 'namespace',
   );
   return {
-    ...object,
+    ...asStored(object),
     metadata: {
       ...Object.fromEntries(metadata),
       name: object.metadata.name,

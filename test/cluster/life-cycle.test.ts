@@ -108,6 +108,36 @@ describe.concurrent('upgrading', () => {
     expect(await cluster.get('configmap', 'new', 'back')).toBeUndefined();
   });
 
+  test('a password that an admin has set survives, though the bundle gives it as stringData', async () => {
+    const secret = {
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { name: 's' },
+      stringData: { password: 'changeme' },
+    };
+    await install('rotated', [secret]);
+    await cluster.kubectl('-n', 'rotated', 'patch', 'secret/s', '-p', '{"stringData":{"password":"real"}}');
+    await install('rotated', [secret, configMap('a')]);
+    expect((await cluster.get('secret', 's', 'rotated')).data).toEqual({ password: btoa('real') });
+  });
+
+  test('a retry does not force again what the failed attempt had applied', async () => {
+    await install('retried', [configMap('a', { v: '1' })]);
+    const blocked = { ...deployment('web'), metadata: { name: 'web', namespace: 'retried-later' } };
+    await cluster.apply(inlineBundle('retried', [configMap('a', { v: '2' }), blocked]));
+    await cluster.until('retried', installStateIs('UpgradeFailed', 'not found'));
+    await cluster.kubectl('-n', 'retried', 'patch', 'configmap/a', '-p', '{"data":{"v":"mine"}}');
+    await cluster.apply(namespace('retried-later'));
+    await cluster.until('retried', succeeded);
+    expect((await cluster.get('configmap', 'a', 'retried')).data).toEqual({ v: 'mine' });
+  });
+
+  test("a changed Job is refused in words that end with the server's reason", async () => {
+    await install('immutable', [job('once')]);
+    await cluster.apply(inlineBundle('immutable', [job('once', 'app:2')]));
+    await cluster.until('immutable', installStateIs('UpgradeFailed', 'field is immutable'));
+  });
+
   test('an empty bundle changes nothing', async () => {
     await install('empty', [configMap('a')]);
     await cluster.apply(
@@ -203,6 +233,11 @@ describe.concurrent('deleting a bundle', () => {
     expect((await cluster.get('namespace', 'used')).metadata).not.toHaveProperty('ownerReferences');
   });
 
+  test('under DeleteAll spares the Namespace of an object that is kept', async () => {
+    await install('spared', [configMap('kept', {}, keep)], { deletionPolicy: 'DeleteAll' });
+    expect(await ownersOf('namespace', 'spared', 'default')).toEqual([]);
+  });
+
   test('after its source was removed deletes nothing', async () => {
     await install('retired', [configMap('a')]);
     await cluster.apply(
@@ -277,6 +312,11 @@ describe.concurrent('what already exists', () => {
     ]);
     const before = await uidOf('configmap', 'a', 'legacy');
     expect((await cluster.bundle('legacy'))?.status).toEqual({ observedGeneration: -1 });
+
+    await cluster.apply(
+      inlineBundle('thief', [configMap('a', {}, { namespace: 'legacy' })], { adopt: true }),
+    );
+    await cluster.until('thief', installStateIs('InstallFailed', 'belongs to BundleDeployment legacy'));
 
     await cluster.kubectl(
       'patch',
@@ -363,6 +403,12 @@ test.concurrent.for<[string, object, string]>([
     },
     'not both',
   ],
+  [
+    'a group with a version',
+    { observe: { selector: { kinds: [{ group: 'apps/v1', kind: 'Deployment' }] } } },
+    'group',
+  ],
+  ['ignoring everything', { observe: { selector: {} }, health: { ignore: [{}] } }, 'ignore'],
   ['an empty observe', { observe: {} }, 'observe needs'],
   [
     'a probe of no type',

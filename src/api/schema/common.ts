@@ -18,12 +18,25 @@ export function namespaceName(description: string): z.ZodString {
     .describe(description);
 }
 
+/** Refuses `apps/v1`, which would silently match nothing. */
+export function apiGroup(description: string): z.ZodString {
+  return z
+    .string()
+    .regex(/^[a-z0-9.-]*$/)
+    .describe(description);
+}
+
 export function flag(description: string): z.ZodOptional<z.ZodBoolean> {
   return z.boolean().describe(description).optional();
 }
 
 export function duration(description: string): z.ZodOptional<z.ZodString> {
-  return z.string().max(32).regex(DURATION_PATTERN).describe(description).optional();
+  return z
+    .string()
+    .max(32)
+    .regex(DURATION_PATTERN)
+    .describe(`${description} Written as 30s, 10m or 1h30m.`)
+    .optional();
 }
 
 /** CEL rules for the API server to check at `kubectl apply`, as `[rule, message]`. */

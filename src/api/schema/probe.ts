@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../names.js';
 import {
+  apiGroup,
   conditionsSchema,
   countSet,
   flag,
@@ -23,7 +24,7 @@ function path(description: string): z.ZodString {
 }
 
 export const objectSelectorSchema = z.strictObject({
-  group: text('The API group; "" is the core group. Any group if absent.').optional(),
+  group: apiGroup('The API group; "" is the core group. Any group if absent.').optional(),
   kind: identifier('The kind. Any kind if absent.').optional(),
   namespace: identifier('The namespace. Any namespace if absent.').optional(),
   name: identifier('The name. Any name if absent.').optional(),

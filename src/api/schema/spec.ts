@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import {
+  apiGroup,
   duration,
   flag,
   FREE_FORM,
@@ -48,7 +49,9 @@ const observe = z
         kinds: z
           .array(
             z.strictObject({
-              group: text('The API group. The core group if absent.').optional(),
+              group: apiGroup(
+                'The API group. If absent, that of the workload kind of this name, or else the core group.',
+              ).optional(),
               kind: identifier('The kind.'),
             }),
           )
@@ -79,7 +82,7 @@ export const healthSpecSchema = z.strictObject({
     'Progressing this long with no progress is Broken; 0s means never. Default: 10m.',
   ),
   ignore: z
-    .array(objectSelectorSchema)
+    .array(objectSelectorSchema.meta({ minProperties: 1 }))
     .max(LIMITS.probes)
     .describe('Objects that get no verdict.')
     .optional(),

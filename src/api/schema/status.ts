@@ -46,11 +46,14 @@ export const inventoryEntrySchema = z.object({
     .describe('The part of spec.observe that found the object. Absent if it comes from the source.')
     .optional(),
   stage: z
-    .enum(['Planned', 'Applied', 'Leaving'])
+    .enum(['Planned', 'Leaving'])
     .describe(
       'Set while an install or upgrade is bringing the object in or taking it out. It is not probed then.',
     )
     .optional(),
+  applied: text(
+    'The content that an install or upgrade had applied to the object before it failed.',
+  ).optional(),
   memory: memorySchema.describe('The history that tells an outage from a rollout.').optional(),
 });
 

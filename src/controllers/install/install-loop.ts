@@ -3,7 +3,7 @@ import { sourceOf } from '../../api/bundle.js';
 import { CONTROLLER_NAME, GROUP, LIMITS } from '../../api/names.js';
 import { describeRef, keyOf } from '../../api/object.js';
 import { messageOf, printable, truncate } from '../../api/text.js';
-import type { BundleStatus, InstallRecord, Revision } from '../../api/types.js';
+import type { BundleDeployment, BundleStatus, InstallRecord, Revision } from '../../api/types.js';
 import { Claims } from '../../install/claims.js';
 import { ContentStore } from '../../install/content-store.js';
 import { Installer, recreatable } from '../../install/installer.js';
@@ -200,8 +200,15 @@ export class InstallLoop {
       .catch(ignoreNotFound);
   }
 
+  /** Asks the API server, since the cache leaves out the bundles of other provisioners. */
+  private async isInstalling(name: string, signal: AbortSignal): Promise<boolean> {
+    const request = { path: pathOf(BUNDLE_DEPLOYMENTS, { name }), signal };
+    const other = await this.options.transport.json<BundleDeployment>(request).catch(ignoreNotFound);
+    return other !== undefined && sourceOf(other.spec) !== undefined;
+  }
+
   private jobFor(bundle: Bundle, signal: AbortSignal): Job {
-    const { transport, discovery, writer, bundles, namespace } = this.options;
+    const { transport, discovery, writer, namespace } = this.options;
     const { metadata, spec } = bundle;
     const { name, uid = '' } = metadata;
     const owner = { name, uid, adopt: spec.adopt ?? false, deleteAll: spec.deletionPolicy === 'DeleteAll' };
@@ -219,7 +226,7 @@ export class InstallLoop {
         client: new ObjectClient(transport, discovery, signal, account),
         owner,
         claims: this.claims,
-        isInstalling: (other) => bundles.get(other)?.request !== undefined,
+        isInstalling: (other) => this.isInstalling(other, signal),
         record: amend,
       }),
       versions: new Versions({ ...this.options, store: this.store }, bundle, owner, signal),

@@ -45,7 +45,7 @@ export class Versions {
     const stored = known && (await store.load(this.owner, known.content, this.signal));
     if (stored && this.isPlain()) return { revision: { ...known, ...asked }, objects: stored };
 
-    const { objects, ...found } = await this.fetch(known?.resolvedSource);
+    const { objects, ...found } = await this.fetch(known);
     await store.save(this.owner, found.content, objects, this.signal);
     return { revision: { ...asked, ...found }, objects };
   }
@@ -55,7 +55,7 @@ export class Versions {
     const { store } = this.options;
     const stored = await store.load(this.owner, revision.content, this.signal);
     if (stored) return { revision, objects: stored };
-    const fetched = await this.fetch(revision.resolvedSource).catch(() => undefined);
+    const fetched = await this.fetch(revision).catch(() => undefined);
     if (fetched?.content !== revision.content) return undefined;
     await store.save(this.owner, revision.content, fetched.objects, this.signal);
     return { revision, objects: fetched.objects };
@@ -66,9 +66,9 @@ export class Versions {
   }
 
   private async fetch(
-    pinned: Source | undefined,
+    earlier: Revision | undefined,
   ): Promise<{ objects: KubeObject[]; content: string; resolvedSource: Source }> {
-    const source = pinned && pinned.type !== 'inline' ? pinned : await this.specifiedSource();
+    const source = this.pinnedTo(earlier) ?? (await this.specifiedSource());
     try {
       if (!this.isPlain()) {
         throw new Error(
@@ -86,6 +86,16 @@ export class Versions {
     } catch (error) {
       throw new UnpackError(messageOf(error));
     }
+  }
+
+  /** A resolved URL has lost its login and query, so it is never fetched: only the spec's is, at the pinned commit. */
+  private pinnedTo(revision: Revision | undefined): Source | undefined {
+    const [resolved, written] = [revision?.resolvedSource, sourceOf(this.bundle.spec)];
+    if (resolved?.image) return resolved;
+    if (resolved?.git && written?.git && revision?.source === hashOf(written)) {
+      return { type: 'git', git: { ...written.git, ref: resolved.git.ref } };
+    }
+    return undefined;
   }
 
   /** The cache does not hold inline objects. */
