@@ -19,9 +19,8 @@ const MAX_BACKLOG = 20_000;
 export function noticesFor(before: BundleStatus | undefined, after: BundleStatus | undefined): Notice[] {
   const was = conditionOf(before, 'Installed');
   const is = conditionOf(after, 'Installed');
-  if (!is) return [];
   const notices: Notice[] = [];
-  const entered = is.reason !== was?.reason;
+  const entered = is?.reason !== was?.reason;
   if (entered && was?.reason === 'InstallationBroken') {
     const message = `no longer Broken; now ${after?.health?.state}: ${conditionOf(after, 'Healthy')?.message}`;
     notices.push({ type: 'Normal', reason: 'InstallationRecovered', message });
@@ -31,8 +30,14 @@ export function noticesFor(before: BundleStatus | undefined, after: BundleStatus
     const message = `installed ${after.activeBundle}${note ? `; ${note}` : ''}`;
     notices.push({ type: 'Normal', reason: 'InstallationSucceeded', message });
   }
-  if (entered && is.status === 'False')
+  if (entered && is?.reason === 'InstallationBroken')
     notices.push({ type: 'Warning', reason: is.reason, message: is.message });
+  // From the installer's record, since InstallationBroken hides a failure from the condition.
+  const failure = after?.install?.failure;
+  if (failure && failure.request !== before?.install?.failure?.request) {
+    const reason = after?.install?.active ? 'UpgradeFailed' : 'InstallFailed';
+    notices.push({ type: 'Warning', reason, message: failure.message });
+  }
   return notices;
 }
 
@@ -89,7 +94,9 @@ export class Announcer {
     const { name } = about.metadata;
     const latest = conditionOf(this.bundles.get(name)?.status, 'Installed');
     const message =
-      latest?.reason === notice.reason && notice.type === 'Warning' ? latest.message : notice.message;
+      notice.reason === 'InstallationBroken' && latest?.reason === notice.reason
+        ? latest.message
+        : notice.message;
     await postEvent(this.options.transport, about, { ...notice, message }, time).catch((error: unknown) => {
       this.options.log.warn(
         { name, reason: notice.reason, error: messageOf(error) },

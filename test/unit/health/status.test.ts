@@ -198,6 +198,16 @@ test('history keeps the last ten changes, and gains the cause that follows a fli
   expect(noticesFor(status, explained)).toEqual([]);
 });
 
+test('an upgrade that fails during an outage is still announced, and once', () => {
+  const members = [member('a', { outcome: 'Failed' })];
+  const broken = step({ install: { active } }, 'v1', { members });
+  const failed = { ...broken, install: { active, failure: failure('v2') } };
+  expect(noticesFor(broken, failed)).toEqual([
+    { type: 'Warning', reason: 'UpgradeFailed', message: 'refused' },
+  ]);
+  expect(noticesFor(failed, step(failed, 'v2', { members }))).toEqual([]);
+});
+
 test('a Broken object that can no longer be read keeps its finding', () => {
   const failed = member('a', { outcome: 'Failed', message: 'crashed' });
   const broken = step({}, undefined, { members: [failed] });
