@@ -90,7 +90,7 @@ export function assess(observation: Observation, previous: Health | undefined, s
 
   const findings = sortFindings(report.findings);
   const state = worstOf(findings.map(({ verdict }) => verdict));
-  const message = messageFor(findings, total, report.onProbation);
+  const message = [messageFor(findings, total, report.onProbation), ...(observation.notes ?? [])].join('; ');
   const health: Health = {
     state,
     objects: `${passing}/${total}`,

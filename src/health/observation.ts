@@ -21,6 +21,8 @@ export interface Observation {
   release?: Release;
   /** Why the list of members may be incomplete. */
   lookupFailures: readonly string[];
+  /** What a reader should know, though it changes no verdict: that a kind being looked for is not served. */
+  notes?: readonly string[];
   /** What is wrong with the probes themselves: invalid (Unknown), or selecting nothing (Impaired). */
   probeProblems: readonly Result[];
 }

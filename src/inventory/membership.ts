@@ -2,12 +2,12 @@ import { formatSelector } from '../api/labels.js';
 import { LIMITS } from '../api/names.js';
 import { groupOf, keyOf, refOf, versionOf, type KubeObject, type ObjectRef } from '../api/object.js';
 import { compareText } from '../api/text.js';
-import type { BundleDeployment, BundleSpec, InventoryEntry, Memory } from '../api/types.js';
+import type { BundleDeployment, InventoryEntry, Memory } from '../api/types.js';
 import type { Release } from '../health/observation.js';
 import type { Subscriptions } from '../kube/cache/object-cache.js';
 import type { CacheQuery, Snapshot } from '../kube/cache/view.js';
 import { describeRelease, type HelmRelease, type ReleaseName } from './helm-release.js';
-import { belongs, selectorQueries } from './selector.js';
+import { belongs, selectorQueries, type Selector } from './selector.js';
 
 export type Lookup =
   Exclude<Snapshot, { state: 'ready' }> | { state: 'ready'; object?: KubeObject; removed?: KubeObject };
@@ -22,6 +22,7 @@ export interface Membership {
   members: Listed[];
   release?: Release;
   lookupFailures: string[];
+  notes: string[];
   /** Something that decides who the members are has not been read yet. */
   loading: boolean;
 }
@@ -41,11 +42,18 @@ export function membershipOf({ spec, status }: BundleDeployment, readers: Reader
   const release = helmRelease && roll.addRelease(helmRelease);
   for (const ref of objects) roll.addByName(ref, 'objects');
   if (selector) roll.addSelected(selector);
-  return { members: roll.members(), release, lookupFailures: roll.failures, loading: roll.loading };
+  return {
+    members: roll.members(),
+    release,
+    lookupFailures: roll.failures,
+    notes: [...roll.notes].sort(),
+    loading: roll.loading,
+  };
 }
 
 class Roll {
   readonly failures: string[] = [];
+  readonly notes = new Set<string>();
   loading = false;
   private readonly previous: Map<string, InventoryEntry>;
   private readonly listed = new Map<string, Listed>();
@@ -94,14 +102,13 @@ class Roll {
     return undefined;
   }
 
-  addSelected(selector: NonNullable<NonNullable<BundleSpec['observe']>['selector']>): void {
+  addSelected(selector: Selector): void {
     for (const each of selectorQueries(selector)) {
       const query = { ...each, whole: this.readers.needsWhole(each) };
-      const snapshot = this.withinLimit(this.readers.subscriptions.read(query));
+      const snapshot = this.select(selector, query);
       if (snapshot.state === 'ready') {
-        for (const object of snapshot.objects.filter((candidate) => belongs(selector, candidate))) {
+        for (const object of snapshot.objects)
           this.add(refOf(object), 'selector', { query, lookup: { state: 'ready', object } });
-        }
         continue;
       }
       const labels = formatSelector(query.selector);
@@ -113,14 +120,19 @@ class Roll {
     }
   }
 
-  private withinLimit(snapshot: Snapshot): Snapshot {
-    if (snapshot.state !== 'ready' || this.listed.size + snapshot.objects.length <= LIMITS.objects)
-      return snapshot;
-    if (snapshot.objects.length === 0) return snapshot;
-    return {
-      state: 'failed',
-      message: `the selector takes the bundle past the limit of ${LIMITS.objects} objects`,
-    };
+  private select(selector: Selector, query: CacheQuery): Snapshot {
+    const snapshot = this.read(query);
+    if (snapshot.state !== 'ready') return snapshot;
+    const objects = snapshot.objects.filter((object) => belongs(selector, object));
+    const added = objects.filter((object) => !this.listed.has(keyOf(refOf(object)))).length;
+    if (added === 0 || this.listed.size + added <= LIMITS.objects) return { state: 'ready', objects };
+    return { state: 'failed', message: `they take the bundle past the limit of ${LIMITS.objects} objects` };
+  }
+
+  private read(query: CacheQuery): Snapshot {
+    const snapshot = this.readers.subscriptions.read(query);
+    if (snapshot.state === 'ready' && snapshot.unserved) this.notes.add(snapshot.unserved);
+    return snapshot;
   }
 
   private noteUnread(what: string, lookup: Exclude<Lookup, { state: 'ready' }>): void {
@@ -163,7 +175,7 @@ class Roll {
       name,
     };
     query.whole = this.readers.needsWhole(query);
-    const snapshot = this.readers.subscriptions.read(query);
+    const snapshot = this.read(query);
     if (snapshot.state !== 'ready') return { query, lookup: snapshot };
     return { query, lookup: { state: 'ready', object: snapshot.objects[0], removed: snapshot.removed } };
   }

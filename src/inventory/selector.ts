@@ -2,7 +2,7 @@ import type { KubeObject } from '../api/object.js';
 import type { BundleSpec } from '../api/types.js';
 import type { CacheQuery } from '../kube/cache/view.js';
 
-type Selector = NonNullable<NonNullable<BundleSpec['observe']>['selector']>;
+export type Selector = NonNullable<NonNullable<BundleSpec['observe']>['selector']>;
 
 const DEFAULT_KINDS = [
   ...['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'].map((kind) => ({ group: 'apps', kind })),
@@ -14,13 +14,11 @@ const DEFAULT_KINDS = [
 const AT_V1 = new Set(['', 'apps', 'batch']);
 
 export function selectorQueries({ namespace, kinds, matchLabels, matchExpressions }: Selector): CacheQuery[] {
-  return (kinds?.length ? kinds : DEFAULT_KINDS).map(({ group = '', kind }) => ({
-    group,
-    version: AT_V1.has(group) ? 'v1' : undefined,
-    kind,
-    namespace,
-    selector: { matchLabels, matchExpressions },
-  }));
+  return (kinds?.length ? kinds : DEFAULT_KINDS).map(({ kind, group: given }) => {
+    const group = given ?? DEFAULT_KINDS.find((each) => each.kind === kind)?.group ?? '';
+    const version = AT_V1.has(group) ? 'v1' : undefined;
+    return { group, version, kind, namespace, selector: { matchLabels, matchExpressions } };
+  });
 }
 
 /**

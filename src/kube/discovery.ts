@@ -33,9 +33,8 @@ export class Discovery {
     const resource = (await this.search(name, false)) ?? (await this.search(name, true));
     if (resource) return resource;
     const where = [name.group, name.version].filter(Boolean).join('/') || 'the core group';
-    throw new KindNotServedError(
-      `the cluster serves no kind ${name.kind} in ${where}; is its CRD installed?`,
-    );
+    const hint = name.group.includes('.') ? ' (is its CRD installed?)' : '';
+    throw new KindNotServedError(`the cluster serves no kind ${name.kind} in ${where}${hint}`);
   }
 
   /** Falls back on another version, since an object outlives the version that it was written in. */

@@ -117,7 +117,10 @@ describe('observing', () => {
     const group = 'late.example.com';
     const objects = [{ apiVersion: `${group}/v1`, kind: 'Widget', namespace: 'default', name: 'w' }];
     await cluster.apply(bundleDeployment('late', { observe: { objects } }));
-    await cluster.until('late', verdictIs('Progressing', 'does not exist yet'));
+    await cluster.until(
+      'late',
+      verdictIs('Progressing', 'does not exist yet; the cluster serves no kind Widget'),
+    );
     await cluster.apply(widgetCrd(group));
     await untilEstablished(cluster.transport);
     await cluster.apply(widget(group, 'w'));

@@ -63,7 +63,7 @@ export class Observer {
     signal: AbortSignal,
   ): Promise<Pass> {
     const probes = this.probesOf(bundle, sharedProbes);
-    const { members, release, lookupFailures, loading } = membershipOf(bundle, {
+    const { members, release, lookupFailures, notes, loading } = membershipOf(bundle, {
       subscriptions: this.subscriptions,
       helm: this.helm,
       needsWhole: (query) =>
@@ -90,7 +90,7 @@ export class Observer {
     this.subscriptions.sweep();
     if (!bundle.spec.observe?.helmRelease) this.helm.close();
     return {
-      observation: { members: seen, release, lookupFailures, probeProblems: probes.problems(members) },
+      observation: { members: seen, release, lookupFailures, notes, probeProblems: probes.problems(members) },
       awaiting: loading ? 'verdicts' : look.awaiting,
       expiresAt: look.expiresAt,
       hearsay: look.hearsay,

@@ -17,8 +17,6 @@ const GRACE_MS = 2500;
 /** What is assumed of a kind whose server does not count what a list leaves out. */
 const UNCOUNTED = 5000;
 
-const NOTHING: Snapshot = { state: 'ready', objects: [] };
-
 export interface CacheOptions {
   transport: Transport;
   discovery: Discovery;
@@ -83,7 +81,7 @@ export class KindWatch {
   reload(view: View): void {
     view.invalidate();
     this.loader.add(view);
-    if (this.outage === NOTHING) this.unanswered.add(view);
+    if (this.outage?.state === 'ready') this.unanswered.add(view);
   }
 
   read(view: View): Snapshot {
@@ -134,7 +132,8 @@ export class KindWatch {
     const now = performance.now();
     this.failingSince ??= now;
     if (now - Math.max(this.failingSince, this.options.reachableSince()) < GRACE_MS) this.outage ??= LOADING;
-    else if (error instanceof KindNotServedError) this.setOutage(NOTHING);
+    else if (error instanceof KindNotServedError)
+      this.setOutage({ state: 'ready', objects: [], unserved: error.message });
     else this.setOutage({ state: 'failed', message: messageOf(error) });
   }
 

@@ -16,6 +16,8 @@ export type Snapshot =
       objects: readonly KubeObject[];
       /** For a query by name: the last state of the object, if it was seen to be deleted. */
       removed?: KubeObject;
+      /** There are no objects because there is no such kind; this says so. */
+      unserved?: string;
     };
 
 export const LOADING: Snapshot = { state: 'loading' };
