@@ -24,6 +24,9 @@ Exits with 0 for Healthy or Impaired, 1 for Broken, 2 for bad usage or an unknow
     )
     .action(async (name: string | undefined, options: ExplainOptions) => {
       const { runExplain } = await import('./explain/run.js');
-      process.exitCode = await runExplain(name, options);
+      process.exitCode = await runExplain(
+        name?.replace(/^(bds?|bundledeployments?)(\.[\w.]+)?\//i, ''),
+        options,
+      );
     });
 }

@@ -40,7 +40,8 @@ async function readAll(paths: readonly string[]): Promise<ManifestFile[]> {
 
 export async function readObjects(paths: readonly string[]): Promise<KubeObject[]> {
   const manifests = parseManifests(await readAll(paths));
-  if (manifests.length === 0) throw new Error(`no objects in ${paths.join(', ')}`);
+  if (manifests.length === 0)
+    throw new Error(`no objects in ${paths.map((path) => (path === '-' ? '<stdin>' : path)).join(', ')}`);
   rejectDuplicates(manifests);
   return manifests.map(({ object }) => object);
 }

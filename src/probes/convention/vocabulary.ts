@@ -32,7 +32,7 @@ const WORKING = anyOf(`
   applying attaching backing_up binding booting bootstrapping building changing checking cleaning cloning configuring
   connecting copying creating deleting deploying detaching downgrading downloading draining evaluating executing
   expanding exporting failing_over fetching finali[sz]ing generating importing initiali[sz]ing initiating inspecting installing
-  issuing joining launching loading migrating modifying pausing planning preparing processing promoting propagating
+  issuing joining launching loading maintenance migrating modifying pausing planning preparing processing promoting propagating
   provisioning publishing pulling rebalancing rebooting rebuilding reconfiguring recovering recreating refreshing
   registering reloading removing rendering renewing repairing replacing resizing resolving restarting restoring resuming rolling
   rotating scaling scheduling setting_up starting stopping submitting succeeding switching switchover syncing
