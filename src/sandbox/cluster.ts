@@ -41,6 +41,7 @@ export interface Cluster extends Endpoint {
   /** Acts as the user `bundle-health`, who is an administrator too. */
   controllerKubeconfig: string;
   auditLog: string;
+  etcdUrl: string;
   /** With `controlPlaneOnly` it is not started. */
   kubelet: Kubelet;
   /** Kills the API server, as a crash would. */
@@ -123,6 +124,7 @@ async function assemble(site: Site, options: ClusterOptions, defer: Defer): Prom
       tokens['bundle-health'],
     ),
     auditLog,
+    etcdUrl: etcd.url,
     kubelet,
     async stopApiServer() {
       await apiServer.stop('SIGKILL');

@@ -5,6 +5,7 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { Header } from 'tar';
+import { copyBundle } from './copy.js';
 import { inParallel, names, objectsOf, specOf } from './fleet.js';
 import { MEASUREMENTS, report, settle } from './measurements.js';
 import { startRig } from './rig.js';
@@ -12,6 +13,7 @@ import { startRig } from './rig.js';
 const { values } = parseArgs({
   options: {
     bundles: { type: 'string', default: '1000' },
+    installed: { type: 'string', default: '1000' },
     samples: { type: 'string', default: '300' },
     only: { type: 'string', default: 'latency,storm,idle,installs,restart,clutter,large' },
   },
@@ -48,15 +50,21 @@ const rig = await startRig();
 try {
   const bundles = names('bundle', Number(values.bundles));
   const twins = names('floor', Math.min(bundles.length, 1000));
+  const installed = bundles.slice(0, Number(values.installed));
   await rig.startController();
   const started = performance.now();
   // One in ten is fetched, so that a restart has something that it could fetch again.
   await inParallel(
-    bundles,
+    installed,
     (name) => rig.fleet.install(name, specOf(name, name.endsWith('0') ? sourceOf(name) : undefined)),
     64,
   );
-  report(`install ${bundles.length} bundles`, `${((performance.now() - started) / 1000).toFixed(0)} s`);
+  report(`install ${installed.length} bundles`, `${((performance.now() - started) / 1000).toFixed(0)} s`);
+  if (installed.length < bundles.length) {
+    await rig.controller.stop();
+    await copyBundle(rig, bundles[1]!, bundles.slice(installed.length));
+    await rig.startController();
+  }
   await inParallel(twins, (name) => rig.fleet.installTwin(name));
   for (const measure of chosen) {
     await settle(rig);

@@ -1,0 +1,64 @@
+import { requestOf } from '../../src/api/bundle.js';
+import { BUNDLE_DEPLOYMENTS } from '../../src/controllers/bundles.js';
+import { kindOf } from '../../src/install/object-client.js';
+import { Discovery } from '../../src/kube/discovery.js';
+import { pathOf, type Resource } from '../../src/kube/resource.js';
+import { hashOf } from '../../src/api/hash.js';
+import { SUCCEEDED } from './fleet.js';
+import type { Rig } from './rig.js';
+
+function etcdKey({ plural, namespaced }: Resource, { namespace, name }: any): string {
+  if (!namespaced) return `/registry/core.rukpak.io/${plural}/${name}`;
+  return `/registry/${plural === 'services' ? 'services/specs' : plural}/${namespace}/${name}`;
+}
+
+/** Puts right what a change of name makes wrong. */
+function rehash([bundle, ...objects]: any[]) {
+  const { active } = bundle.status.install;
+  active.request = active.source = requestOf(bundle.spec);
+  const { template } = objects.find(({ kind }) => kind === 'Deployment').spec;
+  bundle.status.inventory.find(({ kind }: any) => kind === 'Deployment').memory.template = hashOf(template);
+}
+
+/**
+ * Writes renamed copies of an installed bundle, with its status and objects, straight into etcd. The API server
+ * then serves them like any others. Installing 10,000 bundles through it would take most of an hour.
+ */
+export async function copyBundle(
+  { cluster: { transport, etcdUrl }, fleet }: Rig,
+  original: string,
+  copies: string[],
+) {
+  const discovery = new Discovery(transport);
+  const bundle = await transport.json<any>({ path: pathOf(BUNDLE_DEPLOYMENTS, { name: original }) });
+  const resources = [BUNDLE_DEPLOYMENTS];
+  const objects = [bundle];
+  for (const entry of bundle.status.inventory) {
+    resources.push(await discovery.resolve(kindOf(entry)));
+    objects.push(await transport.json({ path: pathOf(resources.at(-1)!, entry) }));
+  }
+  const text = JSON.stringify(objects, (key, value) => (key === 'resourceVersion' ? undefined : value));
+
+  for (let start = 0; start < copies.length; start += 10) {
+    const batch = copies.slice(start, start + 10);
+    const success = batch.flatMap((name, i) => {
+      const uidEnd = String(start + i).padStart(12, '0');
+      const copy: any[] = JSON.parse(
+        text
+          .replaceAll(original, name)
+          .replace(/(-[0-9a-f]{4}-)[0-9a-f]{12}\b/g, (_, middle) => middle + uidEnd),
+      );
+      rehash(copy);
+      return copy.map((object, index) => ({
+        request_put: {
+          key: btoa(etcdKey(resources[index]!, object.metadata)),
+          value: Buffer.from(JSON.stringify(object)).toString('base64'),
+        },
+      }));
+    });
+    const reply = await fetch(`${etcdUrl}/v3/kv/txn`, { method: 'POST', body: JSON.stringify({ success }) });
+    if (!reply.ok) throw new Error(`etcd refused the copies: ${await reply.text()}`);
+    await reply.arrayBuffer();
+    await fleet.until(batch.at(-1)!, SUCCEEDED);
+  }
+}
