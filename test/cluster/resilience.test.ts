@@ -15,6 +15,7 @@ import {
 } from '../support/bundles.js';
 import { useCluster } from '../support/cluster.js';
 import { startController } from '../support/controller.js';
+import { deployment, deploymentStatus } from '../support/deployment.js';
 import type { Call } from '../support/proxy-call.js';
 import { FaultProxy, type Fault } from '../support/proxy.js';
 
@@ -190,4 +191,14 @@ test('reports the recovery of one object, after a failed write, while another st
   await expect.poll(() => failure.hits, { timeout: 20_000 }).not.toEqual([]);
   failure.lift();
   await cluster.until('pair', ({ health }) => health?.objects === '1/2', 20_000);
+});
+
+test('reports a workload that is already down when a selector first finds it', async () => {
+  await start();
+  const matchLabels = { found: 'down' };
+  const metadata = { name: 'down', namespace: 'default', labels: matchLabels };
+  const object = await admin.apply({ ...deployment('down'), metadata });
+  await admin.patch(object, { status: deploymentStatus({ available: 0 }) }, '/status');
+  await admin.apply(bundleDeployment('down', { observe: { selector: { matchLabels } } }));
+  await cluster.until('down', verdictIs('Broken', 'Available=False'), 20_000);
 });

@@ -106,7 +106,7 @@ export class HealthLoop {
   ): Promise<number | undefined> {
     const turning = pass.hearsay.size > 0 || tracked.confirming ? turningIn(bundle.status, status) : [];
     // An answer settles the doubt that it was asked for, and no later one.
-    const asked = tracked.confirming?.filter((key) => pass.pending.has(key) || turning.includes(key));
+    const asked = tracked.confirming?.filter((key) => pass.isPending(key) || turning.includes(key));
     tracked.confirming = asked;
     tracked.loadingSince =
       pass.awaiting === 'verdicts' ? (tracked.loadingSince ?? performance.now()) : undefined;

@@ -36,8 +36,8 @@ export interface Pass {
   expiresAt: number;
   /** By member: what to read again before a failure or a recovery is believed, since no fresh event showed it. */
   hearsay: Map<string, CacheQuery>;
-  /** The members for which something is awaited. */
-  pending: Set<string>;
+  /** Whether something is awaited about this object, if only whether it is a member. */
+  isPending(key: string): boolean;
 }
 
 /** Looks at one bundle through the cache, again and again, evaluating only the objects that have changed. */
@@ -94,7 +94,8 @@ export class Observer {
       awaiting: loading ? 'verdicts' : look.awaiting,
       expiresAt: look.expiresAt,
       hearsay: look.hearsay,
-      pending: look.pending,
+      isPending: (key) =>
+        look.pending.has(key) || (loading && !members.some(({ entry }) => keyOf(entry) === key)),
     };
   }
 
