@@ -15,7 +15,7 @@ const PATIENCE_MS = 45_000;
 
 /** Waits until a check finds nothing, and throws what it last found if that never happens. */
 export async function eventually(check: () => Promise<string[]>): Promise<void> {
-  for (const deadline = Date.now() + PATIENCE_MS; ; await pause(400)) {
+  for (const deadline = Date.now() + PATIENCE_MS; ; await pause(600)) {
     const violations = await check();
     if (violations.length === 0) return;
     if (Date.now() > deadline) throw new Error(violations.join('\n'));
@@ -35,9 +35,9 @@ export async function untruths(rig: Rig, world: World): Promise<string[]> {
     ...world.subjects.flatMap((subject) => (subject.life ? wrongStatus(subject, named(subject.name)) : [])),
     ...compare("the bystander's verdict", named(world.bystander.name)?.status?.health?.state, 'Healthy'),
   ];
-  await world.collectGarbage();
   if (wrong.length > 0) return wrong;
 
+  await world.collectGarbage();
   const [objects, stored, metrics] = await Promise.all([
     world.objects(),
     world.storedContent(),
