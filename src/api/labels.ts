@@ -39,3 +39,20 @@ export function formatSelector(selector: LabelSelector | undefined): string {
     ...(selector?.matchExpressions ?? []).map(formatRequirement),
   ].join(',');
 }
+
+const LABEL_VALUE = /^([A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)?$/;
+const LABEL_KEY = /^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
+
+/** Names a key or value that no label can have. */
+export function selectorProblem({
+  matchLabels = {},
+  matchExpressions = [],
+}: LabelSelector): string | undefined {
+  const key = [...Object.keys(matchLabels), ...matchExpressions.map((each) => each.key)].find(
+    (each) => !LABEL_KEY.test(each),
+  );
+  if (key !== undefined) return `"${key}" is not a valid label key`;
+  const values = [...Object.values(matchLabels), ...matchExpressions.flatMap((each) => each.values ?? [])];
+  const value = values.find((each) => !LABEL_VALUE.test(each));
+  return value === undefined ? undefined : `"${value}" is not a valid label value`;
+}

@@ -1,4 +1,4 @@
-import { formatSelector } from '../api/labels.js';
+import { selectorProblem } from '../api/labels.js';
 import { LIMITS } from '../api/names.js';
 import { groupOf, keyOf, refOf, versionOf, type KubeObject, type ObjectRef } from '../api/object.js';
 import { compareText } from '../api/text.js';
@@ -111,8 +111,7 @@ class Roll {
           this.add(refOf(object), 'selector', { query, lookup: { state: 'ready', object } });
         continue;
       }
-      const labels = formatSelector(query.selector);
-      this.noteUnread(`${query.kind} objects${labels && ` for the selector "${labels}"`}`, snapshot);
+      this.noteUnread(`${query.kind} objects`, snapshot);
       for (const entry of this.previous.values()) {
         const ofKind = entry.kind === query.kind && groupOf(entry.apiVersion) === query.group;
         if (ofKind && entry.observed === 'selector') this.add(entry, 'selector', { query, lookup: snapshot });
@@ -121,6 +120,8 @@ class Roll {
   }
 
   private select(selector: Selector, query: CacheQuery): Snapshot {
+    const problem = selectorProblem(selector);
+    if (problem) return { state: 'failed', message: problem };
     const snapshot = this.read(query);
     if (snapshot.state !== 'ready') return snapshot;
     const objects = snapshot.objects.filter((object) => belongs(selector, object));

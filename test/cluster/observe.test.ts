@@ -137,7 +137,10 @@ describe('observing', () => {
       bundleDeployment('bad-label', { observe: { selector: { matchLabels: { 'not a label': 'x' } } } }),
     ]);
     await cluster.until('no-namespace', verdictIs('Unknown', 'no namespace is given'));
-    const status = await cluster.until('bad-label', verdictIs('Unknown', 'the selector "not a label=x"'));
+    const status = await cluster.until(
+      'bad-label',
+      verdictIs('Unknown', '"not a label" is not a valid label key'),
+    );
     expect(conditionOf(status, 'Healthy')?.reason).toBe('ObjectLookupFailure');
   });
 
