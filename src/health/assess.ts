@@ -121,7 +121,11 @@ function judgeMember(
     ...circumstances,
     observed: entry.observed !== undefined,
   });
-  if (!ignored) return { entry: { ...entry, memory: judgement.memory }, judgement };
+  if (!ignored)
+    return {
+      entry: judgement.memory === entry.memory ? entry : { ...entry, memory: judgement.memory },
+      judgement,
+    };
   // An ignored object has no verdict, but the installer still needs to know whether to put it back.
   const { gone, expires } = judgement.memory;
   return { entry: { ...entry, memory: { ignored, ...(gone && { gone }), ...(expires && { expires }) } } };
@@ -151,9 +155,12 @@ function judgeWhole(
     ...circumstances,
     observed: true,
   });
-  if (occupied) judgement.memory.had = 1;
-  if (release?.found) judgement.memory.released = true;
-  return judgement;
+  const memory = {
+    ...judgement.memory,
+    ...(occupied && { had: 1 }),
+    ...(release?.found && { released: true }),
+  };
+  return { ...judgement, memory };
 }
 
 function lacking(hadIt: unknown, lost: string, awaited: string): Result {

@@ -38,6 +38,8 @@ export function judge(
   circumstances: Circumstances,
 ): Judgement {
   const last = remembered ?? {};
+  if (isSettled(sighting, last))
+    return { verdict: 'Healthy', result: PASS, memory: last, onProbation: false, unseen: false };
   const before = sighting.state === 'present' ? memoryOf(sighting, last) : last;
   const step: Step = { ...circumstances, before, memory: { ...before } };
   const { memory } = step;
@@ -61,6 +63,23 @@ export function judge(
     unseen:
       verdict === 'Broken' && (worst.verdict === 'Unknown' || (sighting.state === 'absent' && !memory.gone)),
   };
+}
+
+/** A short cut for nearly every object of every pass: it passes, and nothing about it is new or pending. */
+function isSettled(
+  sighting: Sighting,
+  { uid, generation, passed, bare = false, expires = false, ...rest }: Memory,
+): boolean {
+  return (
+    sighting.state === 'present' &&
+    passed === true &&
+    Object.keys(rest).length === 0 &&
+    sighting.uid === uid &&
+    sighting.generation === generation &&
+    Boolean(sighting.bare) === bare &&
+    Boolean(sighting.expires) === expires &&
+    sighting.results.every(({ outcome, workload }) => outcome === 'Pass' && !workload)
+  );
 }
 
 /** An object that was replaced under its name inherits nothing but the failure that it has yet to clear. */
