@@ -1,10 +1,11 @@
+import { randomBytes } from 'node:crypto';
 import { requestOf } from '../../src/api/bundle.js';
 import { BUNDLE_DEPLOYMENTS } from '../../src/controllers/bundles.js';
 import { kindOf } from '../../src/install/object-client.js';
 import { Discovery } from '../../src/kube/discovery.js';
 import { pathOf, type Resource } from '../../src/kube/resource.js';
 import { hashOf } from '../../src/api/hash.js';
-import { SUCCEEDED } from './fleet.js';
+import { inParallel, SUCCEEDED } from './fleet.js';
 import type { Rig } from './rig.js';
 
 function etcdKey({ plural, namespaced }: Resource, { namespace, name }: any): string {
@@ -39,26 +40,22 @@ export async function copyBundle(
   }
   const text = JSON.stringify(objects, (key, value) => (key === 'resourceVersion' ? undefined : value));
 
-  for (let start = 0; start < copies.length; start += 10) {
-    const batch = copies.slice(start, start + 10);
-    const success = batch.flatMap((name, i) => {
-      const uidEnd = String(start + i).padStart(12, '0');
-      const copy: any[] = JSON.parse(
-        text
-          .replaceAll(original, name)
-          .replace(/(-[0-9a-f]{4}-)[0-9a-f]{12}\b/g, (_, middle) => middle + uidEnd),
-      );
-      rehash(copy);
-      return copy.map((object, index) => ({
-        request_put: {
-          key: btoa(etcdKey(resources[index]!, object.metadata)),
-          value: Buffer.from(JSON.stringify(object)).toString('base64'),
-        },
-      }));
-    });
+  const write = async (name: string) => {
+    const uidEnd = randomBytes(6).toString('hex');
+    const copy: any[] = JSON.parse(
+      text.replaceAll(original, name).replace(/(?<=-[0-9a-f]{4}-)[0-9a-f]{12}\b/g, uidEnd),
+    );
+    rehash(copy);
+    const success = copy.map((object, index) => ({
+      request_put: {
+        key: btoa(etcdKey(resources[index]!, object.metadata)),
+        value: Buffer.from(JSON.stringify(object)).toString('base64'),
+      },
+    }));
     const reply = await fetch(`${etcdUrl}/v3/kv/txn`, { method: 'POST', body: JSON.stringify({ success }) });
-    if (!reply.ok) throw new Error(`etcd refused the copies: ${await reply.text()}`);
-    await reply.arrayBuffer();
-    await fleet.until(batch.at(-1)!, SUCCEEDED);
-  }
+    const body = await reply.text();
+    if (!reply.ok) throw new Error(`etcd refused a copy: ${body}`);
+    await fleet.until(name, SUCCEEDED);
+  };
+  await inParallel(copies, write, 8);
 }
