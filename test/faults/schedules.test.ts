@@ -15,10 +15,11 @@ const seeds = Array.from({ length: setting('FAULT_SCHEDULES', FAULTS.length) }, 
 const workers = Math.min(setting('FAULT_WORKERS', 4), seeds.length);
 const clusters = Array.from({ length: workers }, () => useCluster({ controlPlaneOnly: true }));
 const outcomes = new Map<number, Promise<Outcome>>();
+let rigs: Rig[];
 
 // Every schedule is queued at once, and is played by the first rig to come free. The tests only collect the outcomes.
 beforeAll(async () => {
-  const rigs = await Promise.all(clusters.map((cluster) => Rig.start(cluster)));
+  rigs = await Promise.all(clusters.map((cluster) => Rig.start(cluster)));
   const waiting: ((rig: Rig) => void)[] = [];
   for (const seed of seeds) {
     const turn = new Promise<Rig>((resolve) => waiting.push(resolve));
@@ -36,8 +37,18 @@ it.concurrent.for(seeds)('keeps to the truth through schedule %i', { timeout: 60
   expect(report.length, report).toBe(0);
 });
 
-it('was struck by every fault that had its turn', async () => {
+it('was struck by every fault that had its turn', { timeout: 600_000 }, async () => {
   const played = await Promise.all(outcomes.values());
+  const due = seeds.map((seed) => FAULTS[seed % FAULTS.length]!);
+  // A fault can miss, as when no write comes its way. It then gets up to three more turns.
+  const later = Array.from({ length: 3 * FAULTS.length }, (_, index) => first + seeds.length + index);
+  for (const seed of later) {
+    const fault = FAULTS[seed % FAULTS.length]!;
+    if (!due.includes(fault) || played.some(({ strikes }) => strikes[fault])) continue;
+    const outcome = await play(rigs[0]!, drawSchedule(seed));
+    expect(outcome.report.length, outcome.report).toBe(0);
+    played.push(outcome);
+  }
   const strikes = FAULTS.map((fault) => ({
     fault,
     schedules: played.filter((outcome) => outcome.strikes[fault]).length,
@@ -46,6 +57,5 @@ it('was struck by every fault that had its turn', async () => {
   const lapses = played.filter(({ bystanderLapsed }) => bystanderLapsed).length;
   console.table(strikes);
   console.log(`The test let the bystander's Lease lapse in ${lapses} of ${played.length} schedules.`);
-  const due = seeds.map((seed) => FAULTS[seed % FAULTS.length]);
   expect(strikes.filter(({ fault, schedules }) => due.includes(fault) && schedules === 0)).toEqual([]);
 });
