@@ -23,7 +23,8 @@ export function readWorkload(step: Step, result: Result, replicas: Replicas, wor
 
   if (result.outcome === 'Pass') return reading('Healthy', result);
   if (result.outcome === 'Failed') return reading('Broken', result);
-  if (available === 0 && had > 0) return reading('Broken', result);
+  // An edit that was not seen may have scaled it to zero, so then it has its minute to come back.
+  if (available === 0 && had > 0 && !memory.gap) return reading('Broken', result);
   if (workload.podsFailing && (memory.rollout || available === 0)) return reading('Broken', result);
   if (belowSince && step.moment.hasLasted(belowSince, MINIMUM_AVAILABILITY_GRACE_MS)) {
     return reading(
@@ -32,7 +33,8 @@ export function readWorkload(step: Step, result: Result, replicas: Replicas, wor
       `below its minimum for ${formatDuration(MINIMUM_AVAILABILITY_GRACE_MS)}`,
     );
   }
-  if (available >= had || (memory.rollout && !memory.passed)) return reading('Progressing', result);
+  if (available >= had || memory.gap || (memory.rollout && !memory.passed))
+    return reading('Progressing', result);
   return { ...reading('Impaired', result), passes: !belowMinimum && had === desired };
 }
 
@@ -54,8 +56,6 @@ function trackAvailability(
   const current = outcome !== 'Stale';
   const edits = (memory.generation ?? 0) - (before.generation ?? memory.generation ?? 0);
   let had = before.had ?? 0;
-  // An edit that was not seen may have scaled it to zero.
-  if (edits > 1 && before.template === memory.template && available === 0) had = 0;
   // A strategy that takes the old pods down first owes nothing until only new ones are counted.
   const stopping = mayStop && outcome !== 'Pass';
   if (stopping && memory.rollout && edits > 0) had = 0;
@@ -65,5 +65,7 @@ function trackAvailability(
   if (current && memory.generation === 1 && rolledOut) had = desired;
   had = Math.min(had, desired);
   memory.had = had || undefined;
+  const unseenEdit = edits > 1 && before.template === memory.template;
+  memory.gap = had > 0 && available === 0 && (unseenEdit || before.gap);
   return had;
 }

@@ -55,9 +55,11 @@ const stories: Record<string, Story> = {
     [1, { ...two, desired: 0, available: 0 }, 'Healthy'],
     [2, { generation: 3, available: 0 }, 'Progressing'],
   ],
-  'so is one whose zero was never seen': [
+  'so, for a minute, is one whose zero was never seen': [
     [0, { available: 1 }, 'Healthy'],
     [1, { generation: 3, available: 0 }, 'Progressing'],
+    [60, { generation: 3, available: 0 }, 'Progressing'],
+    [61, { generation: 3, available: 0 }, 'Broken'],
   ],
   'one eviction of two is Impaired, and Broken after a minute': [
     [0, { desired: 2, available: 2 }, 'Healthy'],
