@@ -21,6 +21,10 @@ interface Definition {
 /** Removes from one node of a JSON Schema what a structural schema may not hold. */
 function makeStructural(node: Record<string, unknown>): void {
   delete node.propertyNames;
+  if (node['x-kubernetes-preserve-unknown-fields']) {
+    delete node.properties;
+    delete node.required;
+  }
   if (!isRecord(node.additionalProperties) || !('type' in node.additionalProperties)) {
     delete node.additionalProperties;
   }

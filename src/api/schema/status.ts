@@ -1,11 +1,15 @@
 import { z } from 'zod';
 import { VERDICTS } from '../verdict.js';
-import { conditionsSchema, flag, text } from './common.js';
+import { conditionsSchema, flag, FREE_FORM, text } from './common.js';
 import { sourceSchema } from './source.js';
 
 function count(description: string): z.ZodOptional<z.ZodInt> {
   return z.int().describe(description).optional();
 }
+
+// The API server's work on each write grows with the fields that it validates and tracks, and is most of the time
+// that an alarm takes. So the controller's own records are free-form to it, and are described here alone.
+const OWN_RECORD = { ...FREE_FORM, 'x-kubernetes-map-type': 'atomic' };
 
 const verdict = z.enum(VERDICTS);
 
@@ -35,6 +39,7 @@ export const memorySchema = z.object({
   had: count('How many replicas a workload had available, and is still meant to have.'),
   template: text("A hash of a workload's pod template.").optional(),
   rollout: flag('That template has not been rolled out in full yet.'),
+  gap: flag('Edits were missed that could explain why it has no replica available.'),
   released: flag('The Helm release has been seen.'),
   belowSince: text('When a workload fell below its minimum availability.').optional(),
 });
@@ -83,6 +88,7 @@ const health = z.object({
     .optional(),
   version: text('The bundle version that the progress deadlines run for.').optional(),
   memory: memorySchema
+    .meta(OWN_RECORD)
     .describe('The history of the bundle as a whole: its release, or having objects.')
     .optional(),
 });
@@ -125,9 +131,13 @@ export const statusSchema = z
       'What is installed: NAME-HASH of the content, or a Helm chart and revision.',
     ).optional(),
     resolvedSource,
-    health: health.describe('The verdict, and why.').optional(),
-    inventory: z.array(inventoryEntrySchema).describe('The objects of the bundle.').optional(),
+    health: health.meta({ 'x-kubernetes-map-type': 'atomic' }).describe('The verdict, and why.').optional(),
+    inventory: z
+      .array(inventoryEntrySchema.meta(OWN_RECORD))
+      .describe('The objects of the bundle: apiVersion, kind, namespace and name, each with its history.')
+      .optional(),
     install: installSchema
+      .meta(OWN_RECORD)
       .describe("The installer's record, from which it resumes after a restart.")
       .optional(),
   })
