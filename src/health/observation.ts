@@ -26,3 +26,13 @@ export interface Observation {
   /** What is wrong with the probes themselves: invalid (Unknown), or selecting nothing (Impaired). */
   probeProblems: readonly Result[];
 }
+
+/** False when all that could be seen passes, so that nothing can turn Broken. */
+export function mayAlarm({ members, release }: Observation): boolean {
+  const fails = ({ sighting }: Member): boolean =>
+    sighting?.state === 'absent' ||
+    (sighting?.state === 'present' && sighting.results.some(({ outcome }) => outcome !== 'Pass'));
+  return (
+    members.some(fails) || (release !== undefined && (!release.found || release.result.outcome !== 'Pass'))
+  );
+}

@@ -1,5 +1,6 @@
 import { keyOf } from '../../api/object.js';
 import type { BundleStatus } from '../../api/types.js';
+import { mayAlarm } from '../../health/observation.js';
 import { changeBetween, nextStatus } from '../../health/status.js';
 import type { Mirror } from '../../kube/mirror.js';
 import type { Probe } from '../../probes/compile.js';
@@ -61,6 +62,11 @@ export class HealthLoop {
     if (pass.awaiting !== 'verdicts') this.options.onWarm(name);
     if (!leadership.isLeader()) return (tracked.confirming = undefined);
 
+    tracked.loadingSince =
+      pass.awaiting === 'verdicts' ? (tracked.loadingSince ?? performance.now()) : undefined;
+    // At start-up each kind that loads brings another pass, and only an alarm would be written before the last.
+    if (pass.awaiting === 'verdicts' && !tracked.confirming && !mayAlarm(pass.observation)) return undefined;
+
     const { status, wakeAt } = nextStatus(bundle, bundle.request, pass.observation, Date.now());
     const retryIn = await this.publish(tracked, bundle, status, pass);
     return Math.min(Math.min(wakeAt, pass.expiresAt) - Date.now(), retryIn ?? Infinity);
@@ -108,8 +114,6 @@ export class HealthLoop {
     // An answer settles the doubt that it was asked for, and no later one.
     const asked = tracked.confirming?.filter((key) => pass.isPending(key) || turning.includes(key));
     tracked.confirming = asked;
-    tracked.loadingSince =
-      pass.awaiting === 'verdicts' ? (tracked.loadingSince ?? performance.now()) : undefined;
     if (!isWorthWritingNow(bundle.status, status, pass)) return undefined;
     const patience = (tracked.loadingSince ?? -Infinity) + ALARM_PATIENCE_MS - performance.now();
     if (patience > 0) return patience;
