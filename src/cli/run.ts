@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import { messageOf, printable } from '../api/text.js';
 import type { RunOptions } from '../manager/run.js';
@@ -17,6 +18,8 @@ async function runUntilSignalled(options: RunOptions): Promise<number> {
   for (const signal of ['SIGTERM', 'SIGINT']) {
     process.on(signal, () => (stop.signal.aborted ? process.exit(1) : stop.abort()));
   }
+  // By default V8 lets garbage grow to three times the live heap before it collects, on a machine with memory to spare.
+  setFlagsFromString('--heap-growing-percent=60');
   try {
     const { run } = await import('../manager/run.js');
     await run(options, stop.signal);
