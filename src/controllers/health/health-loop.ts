@@ -65,7 +65,9 @@ export class HealthLoop {
     tracked.loadingSince =
       pass.awaiting === 'verdicts' ? (tracked.loadingSince ?? performance.now()) : undefined;
     // At start-up each kind that loads brings another pass, and only an alarm would be written before the last.
-    if (pass.awaiting === 'verdicts' && !tracked.confirming && !mayAlarm(pass.observation)) return undefined;
+    if (pass.awaiting === 'verdicts' && !tracked.confirming && !mayAlarm(pass.observation)) {
+      return pass.expiresAt - Date.now();
+    }
 
     const { status, wakeAt } = nextStatus(bundle, bundle.request, pass.observation, Date.now());
     const retryIn = await this.publish(tracked, bundle, status, pass);
