@@ -67,6 +67,16 @@ test('a lane that hangs delays no other', async () => {
   expect(done).toEqual(['fine']);
 });
 
+test('a long run of reconciles without I/O lets timers fire', async () => {
+  vi.useRealTimers();
+  let done = 0;
+  const queue = queueOf(async () => void done++);
+  const doneByNextTurn = new Promise((resolve) => setImmediate(() => resolve(done)));
+  for (let i = 0; i < 100; i++) queue.add(`key-${i}`);
+  expect(await doneByNextTurn).toBeLessThan(100);
+  await queue.stop(false);
+});
+
 test('a restart calls off the running reconcile and runs it again', async () => {
   const signals: AbortSignal[] = [];
   const queue = queueOf((_key, signal) => (signals.push(signal), taking(10)));
