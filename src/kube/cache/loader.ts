@@ -11,6 +11,7 @@ import type { View } from './view.js';
 
 /** Lets queries gather, and keeps a look-up from competing with the status write that it does not hold up. */
 const GATHER_MS = 30;
+const GATHER_ROUNDS = 150;
 const PARALLEL_LISTS = 8;
 /** One request costs about as much as this many items of a long list. */
 const ITEMS_PER_REQUEST = 25;
@@ -52,19 +53,22 @@ export class Loader {
   }
 
   private async drain(): Promise<void> {
-    // Waiting on while queries still pour in, as at start-up, saves listing the kind again for each wave.
-    for (let size = 0, rounds = 0; this.waiting.size > size + PARALLEL_LISTS || rounds === 0; rounds++) {
-      size = this.waiting.size;
-      await pause(GATHER_MS, this.host.signal);
-      if (rounds > 50) break;
-    }
-    for (
-      let resource;
-      this.waiting.size > 0 && !this.host.signal.aborted && (resource = this.host.resource());
-    ) {
+    await this.gather();
+    while (this.waiting.size > 0 && !this.host.signal.aborted) {
+      const resource = this.host.resource();
+      if (!resource) break;
       await this.loadSome(resource);
     }
     this.running = false;
+  }
+
+  /** Waiting on while queries still pour in, as at start-up, saves listing the kind again for each wave. */
+  private async gather(): Promise<void> {
+    for (let round = 0; round < GATHER_ROUNDS; round++) {
+      const { size } = this.waiting;
+      await pause(GATHER_MS, this.host.signal);
+      if (this.waiting.size <= size + PARALLEL_LISTS) return;
+    }
   }
 
   private async loadSome(resource: Resource): Promise<void> {
@@ -109,7 +113,7 @@ export class Loader {
     }
   }
 
-  /** A view that fails, say for its selector, waits by itself and holds up no other. */
+  /** A view that fails waits by itself and holds up no other. */
   private retry(views: View[], error: unknown): void {
     let most = 1;
     for (const view of views.filter((each) => this.failures.has(each))) {
