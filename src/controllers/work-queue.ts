@@ -58,7 +58,9 @@ export class WorkQueue {
     if (this.waiting.size === 0) this.lastProgress = performance.now();
     this.waiting.set(key, performance.now());
     // A reconcile may do no I/O at all, and thousands in a row would starve the lease's renewal and the probes.
-    void this.laneFor(key).add(() => this.work(key).then(() => new Promise((resolve) => setImmediate(resolve))));
+    void this.laneFor(key).add(() =>
+      this.work(key).then(() => new Promise((resolve) => setImmediate(resolve))),
+    );
   }
 
   /** Starts the key afresh: what is being done for it is out of date, and so are its failures. */
