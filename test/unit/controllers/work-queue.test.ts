@@ -70,7 +70,10 @@ test('a lane that hangs delays no other', async () => {
 test('a long run of reconciles without I/O lets timers fire', async () => {
   vi.useRealTimers();
   let done = 0;
-  const queue = queueOf(async () => void done++);
+  const queue = queueOf(async () => {
+    done++;
+    return undefined;
+  });
   const doneByNextTurn = new Promise((resolve) => setImmediate(() => resolve(done)));
   for (let i = 0; i < 100; i++) queue.add(`key-${i}`);
   expect(await doneByNextTurn).toBeLessThan(100);
