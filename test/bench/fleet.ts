@@ -105,8 +105,12 @@ export class Fleet {
     };
     const sync = async () => ({ collection, resourceVersion: await list(this.transport, collection, see) });
     await new Promise<void>(
-      (onOpen, onError) =>
-        void follow(this.transport, { sync, onEvent: ({ object }) => see(object), onOpen, onError }, signal),
+      (onOpen) =>
+        void follow(
+          this.transport,
+          { sync, onEvent: ({ object }) => see(object), onOpen, onError() {} },
+          signal,
+        ),
     );
   }
 

@@ -138,9 +138,13 @@ function withTools(cluster: Cluster) {
         const { status } = object as BundleDeployment;
         if (status && JSON.stringify(status) !== JSON.stringify(statuses.at(-1))) statuses.push(status);
       };
-      await new Promise<void>((onOpen, onError) => {
+      await new Promise<void>((onOpen) => {
         const sync = async () => ({ collection, resourceVersion: await list(transport, collection, add) });
-        void follow(transport, { sync, onEvent: ({ object }) => add(object), onOpen, onError }, life.signal);
+        void follow(
+          transport,
+          { sync, onEvent: ({ object }) => add(object), onOpen, onError() {} },
+          life.signal,
+        );
       });
       return statuses;
     },
