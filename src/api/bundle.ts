@@ -1,9 +1,14 @@
 import { hashOf } from './hash.js';
 import { PROVISIONER_CLASSES } from './names.js';
-import type { BundleSpec, Condition, Source } from './types.js';
+import type { BundleSpec, Condition, InstallRecord, Source } from './types.js';
 
 export function isOurs({ provisionerClassName }: Pick<BundleSpec, 'provisionerClassName'>): boolean {
   return !provisionerClassName || PROVISIONER_CLASSES.includes(provisionerClassName);
+}
+
+/** RukPak's `template` names the format of the content with a class of its own. */
+export function isPlain({ template }: BundleSpec): boolean {
+  return isOurs(template?.spec ?? {});
 }
 
 export function sourceOf(spec: BundleSpec): Source | undefined {
@@ -15,8 +20,7 @@ export function requestOf(spec: BundleSpec): string | undefined {
   const source = sourceOf(spec);
   if (!source) return undefined;
   const { installNamespace, serviceAccount, adopt = false, deletionPolicy = 'KeepData' } = spec;
-  const plain = isOurs(spec.template?.spec ?? {});
-  return hashOf({ source, plain, installNamespace, serviceAccount, adopt, deletionPolicy });
+  return hashOf({ source, plain: isPlain(spec), installNamespace, serviceAccount, adopt, deletionPolicy });
 }
 
 export function conditionOf(
@@ -24,4 +28,9 @@ export function conditionOf(
   type: string,
 ): Condition | undefined {
   return status?.conditions?.find((condition) => condition.type === type);
+}
+
+/** What a failure in the installer's record is called. */
+export function failureReason({ active }: InstallRecord): 'InstallFailed' | 'UpgradeFailed' {
+  return active ? 'UpgradeFailed' : 'InstallFailed';
 }

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { isRecord } from './json.js';
+import { compareText } from './text.js';
 
 function sortKeys(_key: string, value: unknown): unknown {
   if (!isRecord(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b)));
 }
 
 /** A short hash of a JSON value, blind to the order of keys. Statuses store these, so it must never change. */

@@ -29,3 +29,12 @@ export function recordsAt(value: unknown, ...path: string[]): Record<string, unk
   const found = field(value, ...path);
   return Array.isArray(found) ? found.filter(isRecord) : [];
 }
+
+/** Undefined for what is not JSON: the error of `JSON.parse` quotes its input, which may be a Secret. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

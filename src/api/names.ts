@@ -1,6 +1,19 @@
 export const GROUP = 'core.rukpak.io';
 export const API_VERSION = `${GROUP}/v1alpha2`;
 
+export const BUNDLE_DEPLOYMENTS = {
+  apiVersion: API_VERSION,
+  kind: 'BundleDeployment',
+  plural: 'bundledeployments',
+  namespaced: false,
+};
+export const PROBE_SETS = {
+  apiVersion: API_VERSION,
+  kind: 'ProbeSet',
+  plural: 'probesets',
+  namespaced: false,
+};
+
 /** The field manager, the source of Events, and the name of the leader's Lease. */
 export const CONTROLLER_NAME = 'bundle-health';
 export const DEFAULT_NAMESPACE = 'bundle-health-system';

@@ -1,3 +1,5 @@
+import type { LabelSelector } from './labels.js';
+
 export interface OwnerReference {
   apiVersion: string;
   kind: string;
@@ -36,6 +38,20 @@ export interface ObjectRef {
   name: string;
 }
 
+/** With no version, the one that the API server prefers. */
+export interface KindName {
+  group: string;
+  version?: string;
+  kind: string;
+}
+
+/** Objects of one kind. */
+export interface Query extends KindName {
+  namespace?: string;
+  name?: string;
+  selector?: LabelSelector;
+}
+
 /** The core group is the empty string. */
 export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
@@ -45,14 +61,23 @@ export function versionOf(apiVersion: string): string {
   return apiVersion.slice(apiVersion.indexOf('/') + 1);
 }
 
+export function kindOf({ apiVersion, kind }: { apiVersion: string; kind: string }): KindName {
+  return { group: groupOf(apiVersion), version: versionOf(apiVersion), kind };
+}
+
 /** `Deployment.apps` or `Service`: a kind, whatever its version. */
 export function groupKindOf({ apiVersion, kind }: { apiVersion: string; kind: string }): string {
   const group = groupOf(apiVersion);
   return group ? `${kind}.${group}` : kind;
 }
 
-export function refOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): ObjectRef {
+/** The reference alone, without whatever else the value holds. */
+export function plainRef({ apiVersion, kind, namespace, name }: ObjectRef): ObjectRef {
   return namespace ? { apiVersion, kind, namespace, name } : { apiVersion, kind, name };
+}
+
+export function refOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): ObjectRef {
+  return plainRef({ apiVersion, kind, namespace, name });
 }
 
 /** An object's identity. The version is left out, since one object is served under several. */

@@ -1,4 +1,4 @@
-import { field, isRecord } from './json.js';
+import { field, isRecord, stringAt } from './json.js';
 import type { KubeObject } from './object.js';
 
 /** Where kubectl, kapp, Rancher and Banzai Cloud's operators keep what they applied. */
@@ -28,4 +28,9 @@ export function withoutSecretValues(object: KubeObject): KubeObject {
   const annotations = field(object, 'metadata', 'annotations');
   if (isRecord(annotations)) copy.metadata = { ...object.metadata, annotations: withoutCopies(annotations) };
   return copy;
+}
+
+/** One value of a Secret that was read in full. Empty if it is absent. */
+export function secretValue(secret: KubeObject | undefined, key: string): Buffer {
+  return Buffer.from(stringAt(secret, 'data', key) ?? '', 'base64');
 }

@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
 import type { Logger } from 'pino';
-import { conditionOf } from '../api/bundle.js';
+import { conditionOf, failureReason } from '../api/bundle.js';
 import { messageOf } from '../api/text.js';
 import type { BundleStatus } from '../api/types.js';
 import { pause } from '../kube/backoff.js';
@@ -33,11 +33,9 @@ export function noticesFor(before: BundleStatus | undefined, after: BundleStatus
   if (entered && is?.reason === 'InstallationBroken')
     notices.push({ type: 'Warning', reason: is.reason, message: is.message });
   // From the installer's record, since InstallationBroken hides a failure from the condition.
-  const failure = after?.install?.failure;
-  if (failure && failure.request !== before?.install?.failure?.request) {
-    const reason = after?.install?.active ? 'UpgradeFailed' : 'InstallFailed';
-    notices.push({ type: 'Warning', reason, message: failure.message });
-  }
+  const install = after?.install;
+  if (install?.failure && install.failure.request !== before?.install?.failure?.request)
+    notices.push({ type: 'Warning', reason: failureReason(install), message: install.failure.message });
   return notices;
 }
 

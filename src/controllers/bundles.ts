@@ -1,22 +1,6 @@
 import { isOurs, requestOf, sourceOf } from '../api/bundle.js';
-import { API_VERSION } from '../api/names.js';
 import type { KubeObject } from '../api/object.js';
 import type { BundleDeployment, BundleSpec } from '../api/types.js';
-import type { Resource } from '../kube/resource.js';
-
-export const BUNDLE_DEPLOYMENTS: Resource = {
-  apiVersion: API_VERSION,
-  kind: 'BundleDeployment',
-  plural: 'bundledeployments',
-  namespaced: false,
-};
-
-export const PROBE_SETS: Resource = {
-  apiVersion: API_VERSION,
-  kind: 'ProbeSet',
-  plural: 'probesets',
-  namespaced: false,
-};
 
 /** A BundleDeployment as it is cached: without its inline objects, which the installer reads when it needs them. */
 export interface Bundle extends BundleDeployment {

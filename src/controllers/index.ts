@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { BUNDLE_DEPLOYMENTS, PROBE_SETS } from '../api/names.js';
 import { messageOf } from '../api/text.js';
 import { ObjectCache } from '../kube/cache/object-cache.js';
 import { Discovery } from '../kube/discovery.js';
@@ -6,7 +7,7 @@ import { hasCode } from '../kube/errors.js';
 import { Mirror } from '../kube/mirror.js';
 import type { WatchLoop } from '../kube/watch-loop.js';
 import { Announcer } from './announcer.js';
-import { BUNDLE_DEPLOYMENTS, PROBE_SETS, toBundle, type Bundle } from './bundles.js';
+import { toBundle, type Bundle } from './bundles.js';
 import type { Controller, ControllerOptions, Gauges } from './controller.js';
 import { HealthLoop } from './health/health-loop.js';
 import { InstallLoop } from './install/install-loop.js';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { matchesLabels } from '../api/labels.js';
-import { CONTROLLER_NAME } from '../api/names.js';
+import { CONTROLLER_NAME, PROBE_SETS } from '../api/names.js';
 import type { KubeObject } from '../api/object.js';
 import { compareText, plural } from '../api/text.js';
 import type { ProbeSet } from '../api/types.js';
@@ -9,7 +9,7 @@ import { ignoreNotFound } from '../kube/errors.js';
 import { MERGE_PATCH, pathOf } from '../kube/resource.js';
 import type { Transport } from '../kube/transport.js';
 import { compileProbe, type Probe } from '../probes/compile.js';
-import { PROBE_SETS, type Bundle } from './bundles.js';
+import type { Bundle } from './bundles.js';
 
 export interface CompiledProbeSet extends ProbeSet {
   /** Named `SET/PROBE`, so that a finding says where its probe is written. */

@@ -1,4 +1,4 @@
-import { conditionOf } from '../api/bundle.js';
+import { conditionOf, failureReason } from '../api/bundle.js';
 import { LIMITS } from '../api/names.js';
 import { printable, truncate } from '../api/text.js';
 import type { BundleStatus, Condition, InstallRecord } from '../api/types.js';
@@ -44,7 +44,7 @@ function installProgress(installation: Installation): Statement {
     return { ...succeeded, message: 'observing objects installed by others' };
   const { active, note } = installation.record;
   if (installation.phase === 'Failed') {
-    const reason = active ? 'UpgradeFailed' : 'InstallFailed';
+    const reason = failureReason(installation.record);
     return { status: 'False', reason, message: installation.failure.message };
   }
   if (installation.phase === 'Done')

@@ -1,5 +1,5 @@
 import { LIMITS } from '../api/names.js';
-import { describeRef, keyOf, type ObjectRef } from '../api/object.js';
+import { describeRef, keyOf, plainRef, type ObjectRef } from '../api/object.js';
 import { compareText, printable, truncate } from '../api/text.js';
 import type { Finding } from '../api/types.js';
 import { compareVerdicts, type Verdict } from '../api/verdict.js';
@@ -21,10 +21,7 @@ export function findingOf(
 ): Finding {
   const { probe, message, cause } = result;
   const finding: Finding = { verdict, message: clean(message), since };
-  if (ref) {
-    const { apiVersion, kind, namespace, name } = ref;
-    finding.object = namespace ? { apiVersion, kind, namespace, name } : { apiVersion, kind, name };
-  }
+  if (ref) finding.object = plainRef(ref);
   if (probe) finding.probe = probe;
   if (cause) finding.cause = clean(cause);
   return finding;

@@ -1,17 +1,18 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
-import { numberAt, stringAt } from '../api/json.js';
-import { API_VERSION, CONTROLLER_NAME, GROUP } from '../api/names.js';
+import { numberAt } from '../api/json.js';
+import { CONTROLLER_NAME, GROUP } from '../api/names.js';
 import type { KubeObject } from '../api/object.js';
+import { secretValue } from '../api/secrets.js';
 import { messageOf } from '../api/text.js';
-import { retry } from '../kube/backoff.js';
-import { ignoreNotFound, isTransient } from '../kube/errors.js';
-import { createIn } from '../kube/namespace.js';
+import { retryTransient } from '../kube/backoff.js';
+import { ignoreNotFound } from '../kube/errors.js';
 import { list } from '../kube/list-watch.js';
+import { createIn } from '../kube/namespace.js';
 import { APPLY_PATCH, METADATA_ONLY, pathOf, SECRETS } from '../kube/resource.js';
 import type { Request, Transport } from '../kube/transport.js';
 import { ObjectError } from './object-client.js';
-import type { Owner } from './ownership.js';
+import { referenceTo, type Owner } from './ownership.js';
 
 /** A Secret holds at most 1 MiB. */
 const PART_BYTES = 900 * 1024;
@@ -46,9 +47,7 @@ export class ContentStore {
       const metadata = {
         ...this.nameOf(owner, content, part),
         labels: { [BUNDLE_LABEL]: owner.name, [CONTENT_LABEL]: content, [PARTS_LABEL]: String(parts) },
-        ownerReferences: [
-          { apiVersion: API_VERSION, kind: 'BundleDeployment', name: owner.name, uid: owner.uid },
-        ],
+        ownerReferences: [referenceTo(owner)],
       };
       const data = {
         content: packed.subarray(part * PART_BYTES, (part + 1) * PART_BYTES).toString('base64'),
@@ -74,7 +73,7 @@ export class ContentStore {
       const secret = await this.send({ path, signal }).catch(ignoreNotFound);
       if (!secret) return undefined;
       parts = numberAt(secret, 'metadata', 'labels', PARTS_LABEL) ?? 1;
-      chunks.push(Buffer.from(stringAt(secret, 'data', 'content') ?? '', 'base64'));
+      chunks.push(secretValue(secret, 'content'));
     }
     return promisify(gunzip)(Buffer.concat(chunks))
       .then((json) => JSON.parse(json.toString()) as KubeObject[])
@@ -133,18 +132,10 @@ export class ContentStore {
       body: secret,
       signal,
     };
-    await retry(() => createIn(this.transport, this.namespace, request), {
-      attempts: 4,
-      when: isTransient,
-      signal,
-    });
+    await retryTransient(() => createIn(this.transport, this.namespace, request), signal);
   }
 
   private send(request: Request): Promise<KubeObject> {
-    return retry(() => this.transport.json<KubeObject>(request), {
-      attempts: 4,
-      when: isTransient,
-      signal: request.signal,
-    });
+    return retryTransient(() => this.transport.json<KubeObject>(request), request.signal);
   }
 }

@@ -1,18 +1,10 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import { CONTROLLER_NAME } from '../api/names.js';
-import {
-  describeRef,
-  groupKindOf,
-  groupOf,
-  refOf,
-  versionOf,
-  type KubeObject,
-  type ObjectRef,
-} from '../api/object.js';
+import { describeRef, groupKindOf, kindOf, refOf, type KubeObject, type ObjectRef } from '../api/object.js';
 import { messageOf } from '../api/text.js';
-import { retry } from '../kube/backoff.js';
-import type { Discovery, KindName } from '../kube/discovery.js';
-import { ApiError, hasCode, isTransient, KindNotServedError } from '../kube/errors.js';
+import { retryTransient } from '../kube/backoff.js';
+import type { Discovery } from '../kube/discovery.js';
+import { ApiError, hasCode, KindNotServedError } from '../kube/errors.js';
 import { APPLY_PATCH, MERGE_PATCH, METADATA_ONLY, pathOf, type Resource } from '../kube/resource.js';
 import type { Request, Transport } from '../kube/transport.js';
 
@@ -22,10 +14,6 @@ const WRITE_TIMEOUT_MS = 35_000;
 /** The refusals that are known to say nothing about a Secret's content. */
 const HARMLESS =
   /^\S+ "[^"]*" (not found|is forbidden: (User "|unable to create new content|exceeded quota))/;
-
-export function kindOf({ apiVersion, kind }: Pick<ObjectRef, 'apiVersion' | 'kind'>): KindName {
-  return { group: groupOf(apiVersion), version: versionOf(apiVersion), kind };
-}
 
 /** A failed request, told in terms of its object. */
 export class ObjectError extends Error {
@@ -122,7 +110,7 @@ export class ObjectClient {
       return { apiVersion: ref.apiVersion, kind: ref.kind, metadata };
     };
     try {
-      return await retry(attempt, { attempts: 4, when: isTransient, signal });
+      return await retryTransient(attempt, signal);
     } catch (error) {
       if (resource && exactVersion && hasCode(error, 404)) discovery.forget(resource);
       throw new ObjectError(action, ref, error);

@@ -1,10 +1,9 @@
 import { recordsAt, stringAt } from '../api/json.js';
-import { API_VERSION, GROUP, OWNER_KIND_LABEL, OWNER_NAME_LABEL } from '../api/names.js';
+import { API_VERSION, BUNDLE_DEPLOYMENTS, GROUP, OWNER_KIND_LABEL, OWNER_NAME_LABEL } from '../api/names.js';
 import { groupKindOf, type KubeObject, type ObjectMeta, type OwnerReference } from '../api/object.js';
-
 import { kindDefinedBy } from './place.js';
 
-const KIND = 'BundleDeployment';
+const KIND = BUNDLE_DEPLOYMENTS.kind;
 
 /** Names the bundle that let an object go, so that going back to an older version can pick it up again. */
 export const RELEASED_BY = `${GROUP}/released-by`;
@@ -45,6 +44,10 @@ export function sheltersOf(
       : kinds.has(kindDefinedBy(object));
 }
 
+export function referenceTo({ name, uid }: Owner): OwnerReference {
+  return { apiVersion: API_VERSION, kind: KIND, name, uid };
+}
+
 export function isBundleReference({ apiVersion, kind }: OwnerReference): boolean {
   return kind === KIND && apiVersion.startsWith(`${GROUP}/`);
 }
@@ -63,7 +66,7 @@ export function isOwn({ metadata }: KubeObject, owner: Owner): boolean {
 export function withOwner(object: KubeObject, owner: Owner, kept: boolean): KubeObject {
   const { labels, ownerReferences = [] } = object.metadata;
   const references = ownerReferences.filter((reference) => !isBundleReference(reference));
-  if (!kept) references.push({ apiVersion: API_VERSION, kind: KIND, name: owner.name, uid: owner.uid });
+  if (!kept) references.push(referenceTo(owner));
   const metadata = {
     ...object.metadata,
     labels: { ...labels, [OWNER_KIND_LABEL]: KIND, [OWNER_NAME_LABEL]: owner.name },

@@ -1,10 +1,9 @@
 import { isRecord, stringAt } from '../api/json.js';
-import { describeRef, groupKindOf, groupOf, keyOf, refOf, type KubeObject } from '../api/object.js';
+import { describeRef, groupKindOf, groupOf, keyOf, kindOf, refOf, type KubeObject } from '../api/object.js';
 import { messageOf } from '../api/text.js';
-import { retry } from '../kube/backoff.js';
+import { retryTransient } from '../kube/backoff.js';
 import type { Discovery } from '../kube/discovery.js';
-import { isTransient, KindNotServedError } from '../kube/errors.js';
-import { kindOf } from './object-client.js';
+import { KindNotServedError } from '../kube/errors.js';
 
 /** What `kubectl get -o yaml` leaves in a manifest, and the server would take for a precondition or refuse. */
 const SERVER_FIELDS = ['uid', 'resourceVersion', 'generation', 'managedFields', 'selfLink'];
@@ -55,8 +54,7 @@ export async function place(
     const scope = scopes.get(groupKindOf(object));
     if (scope) return scope === 'Namespaced';
     try {
-      return (await retry(() => discovery.resolve(kindOf(object)), { attempts: 4, when: isTransient }))
-        .namespaced;
+      return (await retryTransient(() => discovery.resolve(kindOf(object)))).namespaced;
     } catch (error) {
       const awaited = error instanceof KindNotServedError && aggregated.includes(groupOf(object.apiVersion));
       if (awaited) return object.metadata.namespace !== undefined;

@@ -27,7 +27,7 @@ async function withOwn(
 }
 
 /** Whether deleting a Namespace or a CRD would take with it an object that is staying. */
-async function shelters(
+async function holdsAny(
   client: ObjectClient,
   container: ObjectRef,
   staying: readonly ObjectRef[],
@@ -55,7 +55,7 @@ export async function prune(
     await withOwn(client, wave, owner, async (live, ref) => {
       const released =
         live.metadata.labels?.[OWNER_NAME_LABEL] === undefined && live.metadata.annotations?.[RELEASED_BY];
-      if (!released && !isKept(live, owner) && !(await shelters(client, ref, [...staying, ...letGo]))) {
+      if (!released && !isKept(live, owner) && !(await holdsAny(client, ref, [...staying, ...letGo]))) {
         return client.delete(live);
       }
       await client.patchMetadata(live, {

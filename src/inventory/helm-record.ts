@@ -2,7 +2,8 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { numberAt, stringAt } from '../api/json.js';
 import { LIMITS } from '../api/names.js';
-import { groupOf, refOf, versionOf, type KubeObject, type ObjectRef } from '../api/object.js';
+import { kindOf, plainRef, refOf, type KubeObject, type ObjectRef } from '../api/object.js';
+import { secretValue } from '../api/secrets.js';
 import { truncate } from '../api/text.js';
 import { expires } from '../health/sighting.js';
 import type { Discovery } from '../kube/discovery.js';
@@ -20,7 +21,7 @@ export interface HelmRecord {
 /** Helm stores JSON, gzipped, in base64, in a Secret whose data is in base64 again. */
 async function decode(secret: KubeObject): Promise<unknown> {
   try {
-    const stored = Buffer.from(stringAt(secret, 'data', 'release') ?? '', 'base64').toString('latin1');
+    const stored = secretValue(secret, 'release').toString('latin1');
     const json = await promisify(gunzip)(Buffer.from(stored, 'base64'), {
       maxOutputLength: LIMITS.unpackedBytes,
     });
@@ -36,17 +37,15 @@ async function locate(
   fallback: string | undefined,
   discovery: Discovery,
 ): Promise<ObjectRef> {
-  const { apiVersion, kind, name, namespace = fallback } = refOf(object);
-  const namespaced = await discovery
-    .resolveAnyVersion({ group: groupOf(apiVersion), version: versionOf(apiVersion), kind })
-    .then(
-      (resource) => resource.namespaced,
-      (error: unknown) => {
-        if (error instanceof KindNotServedError) return true;
-        throw error;
-      },
-    );
-  return namespaced ? { apiVersion, kind, namespace, name } : { apiVersion, kind, name };
+  const { namespace = fallback, ...ref } = refOf(object);
+  const namespaced = await discovery.resolveAnyVersion(kindOf(ref)).then(
+    (resource) => resource.namespaced,
+    (error: unknown) => {
+      if (error instanceof KindNotServedError) return true;
+      throw error;
+    },
+  );
+  return namespaced ? plainRef({ ...ref, namespace }) : ref;
 }
 
 /** A failure quotes the API server, which quotes the object that it refused. */

@@ -1,10 +1,9 @@
 import type { KubeObject } from '../api/object.js';
 import { messageOf } from '../api/text.js';
-import { backoff, pause, retry } from '../kube/backoff.js';
+import { backoff, pause, retryTransient } from '../kube/backoff.js';
 import type { Subscriptions } from '../kube/cache/object-cache.js';
 import type { CacheQuery } from '../kube/cache/view.js';
 import type { Discovery } from '../kube/discovery.js';
-import { isTransient } from '../kube/errors.js';
 import { pathOf, SECRETS } from '../kube/resource.js';
 import type { Transport } from '../kube/transport.js';
 import { readHelmRecord, type HelmRecord } from './helm-record.js';
@@ -87,7 +86,7 @@ export class HelmRelease {
         signal,
       );
     for (let failures = 1; !signal.aborted; failures++) {
-      into.state = await retry(read, { attempts: 5, when: isTransient, signal }).then(
+      into.state = await retryTransient(read, signal).then(
         (record) => ({ state: 'ready', record }),
         (error: unknown) => ({ state: 'failed', message: messageOf(error) }),
       );

@@ -1,6 +1,6 @@
 import { selectorProblem } from '../api/labels.js';
 import { LIMITS } from '../api/names.js';
-import { groupOf, keyOf, refOf, versionOf, type KubeObject, type ObjectRef } from '../api/object.js';
+import { groupOf, keyOf, kindOf, plainRef, refOf, type KubeObject, type ObjectRef } from '../api/object.js';
 import { compareText } from '../api/text.js';
 import type { BundleDeployment, InventoryEntry, Memory } from '../api/types.js';
 import type { Release } from '../health/observation.js';
@@ -154,27 +154,12 @@ class Roll {
       claimed.found ??= found;
       return;
     }
-    const { apiVersion, kind, namespace, name } = ref;
     const memory = this.previous.get(key)?.memory ?? initial;
-    const entry = {
-      apiVersion,
-      kind,
-      ...(namespace && { namespace }),
-      name,
-      observed,
-      ...(memory && { memory }),
-    };
-    this.listed.set(key, { entry, found });
+    this.listed.set(key, { entry: { ...plainRef(ref), observed, ...(memory && { memory }) }, found });
   }
 
-  private find({ apiVersion, kind, namespace, name }: ObjectRef): NonNullable<Listed['found']> {
-    const query: CacheQuery = {
-      group: groupOf(apiVersion),
-      version: versionOf(apiVersion),
-      kind,
-      namespace,
-      name,
-    };
+  private find(ref: ObjectRef): NonNullable<Listed['found']> {
+    const query: CacheQuery = { ...kindOf(ref), namespace: ref.namespace, name: ref.name };
     query.whole = this.readers.needsWhole(query);
     const snapshot = this.read(query);
     if (snapshot.state !== 'ready') return { query, lookup: snapshot };

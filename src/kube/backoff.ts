@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
+import { isTransient } from './errors.js';
 
 /** The wait after this many failures in a row: doubling up to a cap, less up to a quarter as jitter. */
 export function backoff(failures: number, firstMs: number, capMs: number): number {
@@ -8,6 +10,10 @@ export function backoff(failures: number, firstMs: number, capMs: number): numbe
 /** Waits, and simply returns early when the signal aborts. */
 export async function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
   await setTimeout(milliseconds, undefined, { signal }).catch(() => undefined);
+}
+
+export async function untilAborted(signal: AbortSignal): Promise<void> {
+  if (!signal.aborted) await once(signal, 'abort');
 }
 
 /** Tries an idempotent action again, after short waits, while it fails in a way that is worth it. */
@@ -23,4 +29,9 @@ export async function retry<T>(
       await pause(backoff(failures, 50, 1000), signal);
     }
   }
+}
+
+/** Rides out a moment's trouble with the API server. Anything longer is for the caller's own back-off. */
+export function retryTransient<T>(action: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  return retry(action, { attempts: 5, when: isTransient, signal });
 }

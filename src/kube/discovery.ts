@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import type { KindName } from '../api/object.js';
 import { ignoreNotFound, KindNotServedError } from './errors.js';
 import { apiRoot, type Resource } from './resource.js';
 import type { Transport } from './transport.js';
@@ -7,12 +8,6 @@ interface Document {
   resources?: { name: string; kind: string; namespaced: boolean }[];
   /** Of a group, most preferred first. */
   versions?: { version: string }[];
-}
-
-export interface KindName {
-  group: string;
-  version?: string;
-  kind: string;
 }
 
 /** Finds the resource behind a kind. Only hits are trusted from the cache, so a new CRD is seen at once. */

@@ -1,4 +1,4 @@
-import { recordsAt, stringAt } from '../api/json.js';
+import { parseJson, recordsAt, stringAt } from '../api/json.js';
 
 /** The API server answered, and the answer was a failure. */
 export class ApiError extends Error {
@@ -14,12 +14,7 @@ export class ApiError extends Error {
 
   /** From a response body, which is a `Status` unless something in front of the server wrote it. */
   static from(code: number, body: string, retryAfter?: string): ApiError {
-    let status: unknown;
-    try {
-      status = JSON.parse(body);
-    } catch {
-      status = { message: body.trim().slice(0, 200) };
-    }
+    const status = parseJson(body) ?? { message: body.trim().slice(0, 200) };
     return new ApiError(
       code,
       stringAt(status, 'message') || `HTTP ${code}`,

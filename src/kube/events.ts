@@ -1,8 +1,8 @@
 import { CONTROLLER_NAME } from '../api/names.js';
 import { refOf, type KubeObject } from '../api/object.js';
 import { truncate } from '../api/text.js';
-import { retry } from './backoff.js';
-import { hasCode, isTransient } from './errors.js';
+import { retryTransient } from './backoff.js';
+import { hasCode } from './errors.js';
 import type { Transport } from './transport.js';
 
 export interface Notice {
@@ -36,7 +36,7 @@ export async function postEvent(
   };
   const post = (): Promise<unknown> =>
     transport.json({ method: 'POST', path: '/api/v1/namespaces/default/events', body });
-  await retry(post, { attempts: 5, when: isTransient }).catch((error: unknown) => {
+  await retryTransient(post).catch((error: unknown) => {
     if (!hasCode(error, 409)) throw error;
   });
 }

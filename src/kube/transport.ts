@@ -2,6 +2,8 @@ import { setMaxListeners } from 'node:events';
 import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
 import { urlToHttpOptions } from 'node:url';
+import { parseJson } from '../api/json.js';
+import { CONTROLLER_NAME } from '../api/names.js';
 import { messageOf } from '../api/text.js';
 import { pause } from './backoff.js';
 import { ApiError, ConnectionError, hasCode, TimeoutError } from './errors.js';
@@ -168,7 +170,7 @@ export class Transport {
       path: `${this.prefix}${path}${search.size > 0 ? '?' : ''}${search.toString()}`,
       headers: {
         Accept: 'application/json',
-        'User-Agent': 'bundle-health',
+        'User-Agent': CONTROLLER_NAME,
         ...(body !== undefined && { 'Content-Type': 'application/json' }),
         ...(credentials.headers as OutgoingHttpHeaders),
         ...headers,
@@ -209,13 +211,10 @@ function receive(
   response.on('end', () => settle());
 }
 
-/** The parser's own error would quote the body, which may be a Secret. */
 export function parseBody(body: Buffer): unknown {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    throw new ConnectionError('the API server sent something that is not JSON');
-  }
+  const value = parseJson(body.toString());
+  if (value === undefined) throw new ConnectionError('the API server sent something that is not JSON');
+  return value;
 }
 
 /** Retries only what the server certainly did not carry out. */

@@ -1,7 +1,7 @@
-import { once } from 'node:events';
 import type { Logger } from 'pino';
 import { messageOf } from '../api/text.js';
 import type { Check, Controller } from '../controllers/controller.js';
+import { untilAborted } from '../kube/backoff.js';
 
 /** Short, because the standby waits for it. Work that is cut off is taken up again by the next leader. */
 const DRAIN_MS = 2000;
@@ -57,7 +57,7 @@ export class Manager {
     const stages = [false, true].map((last) =>
       this.start(this.entries.filter(({ stopsLast }) => stopsLast === last)),
     );
-    if (!signal.aborted) await once(signal, 'abort');
+    await untilAborted(signal);
     for (const stop of stages) await stop();
   }
 

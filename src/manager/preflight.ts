@@ -1,14 +1,14 @@
 import type { Logger } from 'pino';
 import { field, recordsAt } from '../api/json.js';
-import { API_VERSION, GROUP } from '../api/names.js';
+import { API_VERSION, BUNDLE_DEPLOYMENTS, GROUP, PROBE_SETS } from '../api/names.js';
 import { messageOf } from '../api/text.js';
 import type { Controller } from '../controllers/controller.js';
-import { backoff, pause } from '../kube/backoff.js';
+import { backoff, pause, untilAborted } from '../kube/backoff.js';
 import { hasCode, ignoreNotFound } from '../kube/errors.js';
 import { apiRoot, METADATA_LIST } from '../kube/resource.js';
 import type { Transport } from '../kube/transport.js';
 
-const PLURALS = ['bundledeployments', 'probesets'];
+const PLURALS = [BUNDLE_DEPLOYMENTS.plural, PROBE_SETS.plural];
 const REMINDER_MS = 60_000;
 const TIMEOUT_MS = 5000;
 const GRANT = 'grant that to its identity, as the roles in deploy/ do';
@@ -61,7 +61,7 @@ export class Preflight implements Controller {
       await pause(backoff(failures, 250, 5000), signal);
     }
     log.info({ server: transport.server }, 'the cluster has the CRDs, and they can be read');
-    if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve));
+    await untilAborted(signal);
   }
 
   private async inspect(signal: AbortSignal): Promise<string | undefined> {

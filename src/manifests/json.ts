@@ -1,5 +1,12 @@
-import { LineError, lineFinder, MAX_DEPTH, TOO_DEEP } from './document.js';
-import type { LineFinder, ParsedDocument } from './document.js';
+import { parseJson } from '../api/json.js';
+import {
+  LineError,
+  lineFinder,
+  MAX_DEPTH,
+  TOO_DEEP,
+  type LineFinder,
+  type ParsedDocument,
+} from './document.js';
 
 interface Extent {
   end: number;
@@ -30,15 +37,6 @@ function measure(text: string, start: number, lineAt: LineFinder): Extent {
     }
   }
   return { end: text.length, itemOffsets };
-}
-
-/** Undefined for what is not JSON: the error of `JSON.parse` quotes its input. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /**

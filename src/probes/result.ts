@@ -1,5 +1,4 @@
-import type { LabelSelector } from '../api/labels.js';
-import type { KubeObject } from '../api/object.js';
+import type { KubeObject, Query } from '../api/object.js';
 import type { UnknownReason } from '../api/verdict.js';
 
 /**
@@ -57,16 +56,6 @@ export interface Workload {
   rolledOut: boolean;
   /** Set when pods of the current template crash-loop or cannot pull their image. */
   podsFailing: boolean;
-}
-
-/** Objects of one kind. With no version, the one that the API server prefers. */
-export interface Query {
-  group: string;
-  version?: string;
-  kind: string;
-  namespace?: string;
-  name?: string;
-  selector?: LabelSelector;
 }
 
 /** Everything beyond the object that a rule may read. The controller re-evaluates when any of it changes. */

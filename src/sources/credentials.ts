@@ -1,8 +1,8 @@
 import { X509Certificate } from 'node:crypto';
 import { unescape } from 'node:querystring';
 import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
-import { stringAt } from '../api/json.js';
 import type { KubeObject } from '../api/object.js';
+import { secretValue } from '../api/secrets.js';
 import type { Connection } from './request.js';
 import type { SourceContext, SourceOf } from './source.js';
 
@@ -11,9 +11,8 @@ export interface Access {
   authorization?: string;
 }
 
-export function secretValue(secret: KubeObject, key: string): string | undefined {
-  const encoded = stringAt(secret, 'data', key);
-  return encoded ? Buffer.from(encoded, 'base64').toString() : undefined;
+export function secretText(secret: KubeObject, key: string): string | undefined {
+  return secretValue(secret, key).toString() || undefined;
 }
 
 export function basic(username: string, password: string): string {
@@ -23,7 +22,7 @@ export function basic(username: string, password: string): string {
 /** A value made by `--from-file` or `echo | base64` ends in a newline that was never meant. */
 export function loginInSecret(secret: KubeObject): string | undefined {
   const [username, password] = ['username', 'password'].map((key) =>
-    secretValue(secret, key)?.replace(/\r?\n$/, ''),
+    secretText(secret, key)?.replace(/\r?\n$/, ''),
   );
   return password === undefined ? undefined : basic(username ?? '', password);
 }
@@ -55,7 +54,7 @@ export async function accessTo(
 
   const { name } = auth.secret;
   const secret = await context.readSecret(name);
-  const trust = trusting(secretValue(secret, 'ca.crt'), `ca.crt in Secret ${name}`);
+  const trust = trusting(secretText(secret, 'ca.crt'), `ca.crt in Secret ${name}`);
   const login = loginInSecret(secret);
   if (!login && !trust) throw new Error(`Secret ${name} needs the keys username and password, or ca.crt`);
   return { connection: { ...connection, trust }, authorization: login ?? loginInUrl(url) };

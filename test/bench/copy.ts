@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { requestOf } from '../../src/api/bundle.js';
-import { BUNDLE_DEPLOYMENTS } from '../../src/controllers/bundles.js';
-import { kindOf } from '../../src/install/object-client.js';
+import { hashOf } from '../../src/api/hash.js';
+import { BUNDLE_DEPLOYMENTS } from '../../src/api/names.js';
+import { kindOf } from '../../src/api/object.js';
 import { Discovery } from '../../src/kube/discovery.js';
 import { pathOf, type Resource } from '../../src/kube/resource.js';
-import { hashOf } from '../../src/api/hash.js';
 import { inParallel, SUCCEEDED } from './fleet.js';
 import type { Rig } from './rig.js';
 

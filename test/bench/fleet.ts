@@ -1,7 +1,7 @@
 import PQueue from 'p-queue';
 import { conditionOf } from '../../src/api/bundle.js';
+import { BUNDLE_DEPLOYMENTS } from '../../src/api/names.js';
 import type { BundleDeployment } from '../../src/api/types.js';
-import { BUNDLE_DEPLOYMENTS } from '../../src/controllers/bundles.js';
 import { pause } from '../../src/kube/backoff.js';
 import { follow, list } from '../../src/kube/list-watch.js';
 import { MERGE_PATCH, METADATA_ONLY, pathOf } from '../../src/kube/resource.js';

@@ -2,10 +2,11 @@ import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { conditionOf } from '../../src/api/bundle.js';
 import { issue } from '../../src/manager/webhook/certificate.js';
 import { packagePath } from '../../src/sandbox/controller.js';
 import { untilEstablished } from '../../src/sandbox/crds.js';
-import { conditionOf, useCluster } from '../support/cluster.js';
+import { useCluster } from '../support/cluster.js';
 import { bundleOf, metricsOf, switchedBundle } from '../support/operations.js';
 import { runPod, SYSTEM } from '../support/pod.js';
 

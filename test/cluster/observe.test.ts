@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { conditionOf } from '../../src/api/bundle.js';
 import { untilEstablished } from '../../src/sandbox/crds.js';
 import {
   bundleDeployment,
@@ -14,7 +15,7 @@ import {
   widget,
   widgetCrd,
 } from '../support/bundles.js';
-import { conditionOf, useCluster } from '../support/cluster.js';
+import { useCluster } from '../support/cluster.js';
 import { startController } from '../support/controller.js';
 import { deployment } from '../support/deployment.js';
 

@@ -1,12 +1,13 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
+import { conditionOf } from '../../src/api/bundle.js';
 import { CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../../src/api/names.js';
 import { packagePath } from '../../src/sandbox/controller.js';
 import { writeKubeconfig } from '../../src/sandbox/identities.js';
 import { startChild } from '../../src/sandbox/process.js';
 import { bundleDeployment, configMap, inlineBundle, installStateIs, verdictIs } from '../support/bundles.js';
-import { conditionOf, useCluster } from '../support/cluster.js';
+import { useCluster } from '../support/cluster.js';
 import { startController, type ControllerProcess } from '../support/controller.js';
 import { deployment } from '../support/deployment.js';
 

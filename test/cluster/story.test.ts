@@ -4,10 +4,11 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
+import { conditionOf } from '../../src/api/bundle.js';
 import { COMBO_MANIFEST, serveCombo } from '../../src/sandbox/combo.js';
 import { packagePath } from '../../src/sandbox/controller.js';
 import { startRegistry } from '../../src/sandbox/registry.js';
-import { conditionOf, useCluster } from '../support/cluster.js';
+import { useCluster } from '../support/cluster.js';
 import { startController } from '../support/controller.js';
 
 describe('the combo bundle', () => {

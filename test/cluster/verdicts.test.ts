@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { conditionOf } from '../../src/api/bundle.js';
 import { API_VERSION } from '../../src/api/names.js';
 import {
   bundleDeployment,
@@ -9,7 +10,7 @@ import {
   verdictIs,
   verdictsIn,
 } from '../support/bundles.js';
-import { conditionOf, useCluster } from '../support/cluster.js';
+import { useCluster } from '../support/cluster.js';
 import { startController, type ControllerProcess } from '../support/controller.js';
 import { deployment, podTemplate } from '../support/deployment.js';
 

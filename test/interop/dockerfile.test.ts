@@ -3,9 +3,10 @@ import { cpSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
+import { conditionOf } from '../../src/api/bundle.js';
 import { packagePath } from '../../src/sandbox/controller.js';
 import { startChild } from '../../src/sandbox/process.js';
-import { conditionOf, useCluster } from '../support/cluster.js';
+import { useCluster } from '../support/cluster.js';
 import { bundleOf } from '../support/operations.js';
 
 const cluster = useCluster({ controlPlaneOnly: true });

@@ -1,9 +1,9 @@
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { dirname, delimiter } from 'node:path';
+import { delimiter, dirname } from 'node:path';
 import { afterAll, beforeAll, inject } from 'vitest';
 import { stringify } from 'yaml';
-import { API_VERSION } from '../../src/api/names.js';
+import { BUNDLE_DEPLOYMENTS } from '../../src/api/names.js';
 import type { BundleDeployment, BundleStatus } from '../../src/api/types.js';
 import { pause } from '../../src/kube/backoff.js';
 import { ignoreNotFound } from '../../src/kube/errors.js';
@@ -12,13 +12,6 @@ import { pathOf } from '../../src/kube/resource.js';
 import { startCluster, type Cluster, type ClusterOptions } from '../../src/sandbox/cluster.js';
 import { packagePath } from '../../src/sandbox/controller.js';
 import { untilEstablished } from '../../src/sandbox/crds.js';
-
-const BUNDLES = {
-  apiVersion: API_VERSION,
-  kind: 'BundleDeployment',
-  plural: 'bundledeployments',
-  namespaced: false,
-};
 
 export interface TestClusterOptions extends ClusterOptions {
   /** Whether to install this project's CRDs. Default: true. */
@@ -48,10 +41,6 @@ export function useCluster(options: TestClusterOptions = {}): TestCluster {
   });
   afterAll(() => cluster.stop?.());
   return cluster;
-}
-
-export function conditionOf(status: BundleStatus | undefined, type: string) {
-  return status?.conditions?.find((condition) => condition.type === type);
 }
 
 function withTools(cluster: Cluster) {
@@ -87,7 +76,7 @@ function withTools(cluster: Cluster) {
   const kubectl = (...args: string[]) => output(programs.kubectl, args);
 
   const bundle = (name: string) =>
-    transport.json<BundleDeployment>({ path: pathOf(BUNDLES, { name }) }).catch(ignoreNotFound);
+    transport.json<BundleDeployment>({ path: pathOf(BUNDLE_DEPLOYMENTS, { name }) }).catch(ignoreNotFound);
 
   return {
     ...cluster,
@@ -133,7 +122,7 @@ function withTools(cluster: Cluster) {
     /** A list that grows by every status that a BundleDeployment has from now on. It need not exist yet. */
     async record(name: string): Promise<BundleStatus[]> {
       const statuses: BundleStatus[] = [];
-      const collection = { resource: BUNDLES, fieldSelector: `metadata.name=${name}` };
+      const collection = { resource: BUNDLE_DEPLOYMENTS, fieldSelector: `metadata.name=${name}` };
       const add = (object: unknown) => {
         const { status } = object as BundleDeployment;
         if (status && JSON.stringify(status) !== JSON.stringify(statuses.at(-1))) statuses.push(status);

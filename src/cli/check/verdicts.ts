@@ -1,5 +1,5 @@
 import { matchesLabels } from '../../api/labels.js';
-import { groupOf, type KubeObject } from '../../api/object.js';
+import { groupOf, type KubeObject, type Query } from '../../api/object.js';
 import { withoutSecretValues } from '../../api/secrets.js';
 import type { ObjectSelector } from '../../api/types.js';
 import type { Verdict } from '../../api/verdict.js';
@@ -9,7 +9,7 @@ import { sightingOf } from '../../health/sighting.js';
 import { Moment, type Policy } from '../../health/time.js';
 import type { Probe } from '../../probes/compile.js';
 import { evaluate } from '../../probes/evaluate.js';
-import type { Context, Query } from '../../probes/result.js';
+import type { Context } from '../../probes/result.js';
 import { selects } from '../../probes/selector.js';
 
 export interface Row {

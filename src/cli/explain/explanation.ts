@@ -1,5 +1,5 @@
-import { conditionOf, isOurs, requestOf } from '../../api/bundle.js';
-import { keyOf, type ObjectRef } from '../../api/object.js';
+import { conditionOf, failureReason, isOurs, requestOf } from '../../api/bundle.js';
+import { keyOf, plainRef, type ObjectRef } from '../../api/object.js';
 import { compareText } from '../../api/text.js';
 import type { BundleDeployment, BundleStatus, Finding, Health, InventoryEntry } from '../../api/types.js';
 import { compareVerdicts, passes, type Verdict } from '../../api/verdict.js';
@@ -28,10 +28,6 @@ export interface Explanation {
   warnings: string[];
 }
 
-function refIn({ apiVersion, kind, namespace, name }: InventoryEntry): ObjectRef {
-  return { apiVersion, kind, ...(namespace && { namespace }), name };
-}
-
 function standingOf({ stage, memory }: InventoryEntry): Verdict | 'Ignored' | 'Pending' {
   if (stage || !memory) return 'Pending';
   return memory.ignored ? 'Ignored' : (memory.verdict ?? 'Healthy');
@@ -45,7 +41,9 @@ function problemsIn({ health, inventory = [] }: BundleStatus): Problem[] {
     .flatMap((entry): Problem[] => {
       const verdict = standingOf(entry);
       if (verdict === 'Healthy' || verdict === 'Ignored' || verdict === 'Pending') return [];
-      return named.has(keyOf(entry)) ? [] : [{ object: refIn(entry), verdict, since: entry.memory?.since }];
+      return named.has(keyOf(entry))
+        ? []
+        : [{ object: plainRef(entry), verdict, since: entry.memory?.since }];
     });
   return [...findings, ...unnamed].sort((a, b) => compareVerdicts(a.verdict, b.verdict));
 }
@@ -56,9 +54,10 @@ function installOf({ spec, status }: BundleDeployment): Explanation['install'] {
   const { reason, message } = installed;
   if (reason !== 'InstallationBroken') return { reason, failed: installed.status === 'False', message };
   // That reason hides a failed install, which the installer's own record still shows.
-  const { active, failure } = status?.install ?? {};
+  const record = status?.install ?? {};
+  const { failure } = record;
   if (!failure || failure.request !== requestOf(spec)) return undefined;
-  return { reason: active ? 'UpgradeFailed' : 'InstallFailed', failed: true, message: failure.message };
+  return { reason: failureReason(record), failed: true, message: failure.message };
 }
 
 function lagWarnings({ metadata: { generation = 0 }, status }: BundleDeployment): string[] {
@@ -78,7 +77,7 @@ export function explanationOf(bundle: BundleDeployment): Explanation {
   }
   const { health, activeBundle, inventory = [] } = status;
   const standing = (wanted: ReturnType<typeof standingOf>): ObjectRef[] =>
-    inventory.filter((entry) => standingOf(entry) === wanted).map(refIn);
+    inventory.filter((entry) => standingOf(entry) === wanted).map(plainRef);
   return {
     name: metadata.name,
     verdict: health?.state ?? 'Unknown',

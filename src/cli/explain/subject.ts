@@ -1,8 +1,8 @@
 import { isOurs } from '../../api/bundle.js';
+import { BUNDLE_DEPLOYMENTS } from '../../api/names.js';
 import type { KubeObject } from '../../api/object.js';
 import type { BundleDeployment } from '../../api/types.js';
 import { worstOf, type Verdict } from '../../api/verdict.js';
-import { BUNDLE_DEPLOYMENTS } from '../../controllers/bundles.js';
 import { hasCode, ignoreNotFound } from '../../kube/errors.js';
 import { list, type Collection, type WatchEvent } from '../../kube/list-watch.js';
 import { pathOf } from '../../kube/resource.js';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { sourceOf } from '../../api/bundle.js';
-import { CONTROLLER_NAME, GROUP, LIMITS } from '../../api/names.js';
+import { BUNDLE_DEPLOYMENTS, CONTROLLER_NAME, GROUP, LIMITS } from '../../api/names.js';
 import { describeRef, keyOf } from '../../api/object.js';
 import { messageOf, printable, truncate } from '../../api/text.js';
 import type { BundleDeployment, BundleStatus, InstallRecord, Revision } from '../../api/types.js';
@@ -14,7 +14,7 @@ import type { Discovery } from '../../kube/discovery.js';
 import { ignoreNotFound } from '../../kube/errors.js';
 import type { Mirror } from '../../kube/mirror.js';
 import { MERGE_PATCH, METADATA_ONLY, pathOf } from '../../kube/resource.js';
-import { BUNDLE_DEPLOYMENTS, type Bundle } from '../bundles.js';
+import type { Bundle } from '../bundles.js';
 import type { ControllerOptions } from '../controller.js';
 import { RecordError, type StatusWriter } from '../status-writer.js';
 import { isInterrupted } from '../work-queue.js';

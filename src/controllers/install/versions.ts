@@ -1,4 +1,4 @@
-import { isOurs, requestOf, sourceOf } from '../../api/bundle.js';
+import { isPlain, requestOf, sourceOf } from '../../api/bundle.js';
 import { hashOf } from '../../api/hash.js';
 import type { KubeObject } from '../../api/object.js';
 import { messageOf } from '../../api/text.js';
@@ -6,8 +6,8 @@ import type { BundleDeployment, Revision, Source } from '../../api/types.js';
 import type { ContentStore } from '../../install/content-store.js';
 import type { Version } from '../../install/installer.js';
 import type { Owner } from '../../install/ownership.js';
-import { retry } from '../../kube/backoff.js';
-import { hasCode, isTransient } from '../../kube/errors.js';
+import { retryTransient } from '../../kube/backoff.js';
+import { hasCode } from '../../kube/errors.js';
 import { CONFIG_MAPS, pathOf, SECRETS, type Resource } from '../../kube/resource.js';
 import type { Transport } from '../../kube/transport.js';
 import { unpack } from '../../sources/unpack.js';
@@ -43,7 +43,7 @@ export class Versions {
       (each) => each?.source === sourceHash,
     );
     const stored = known && (await store.load(this.owner, known.content, this.signal));
-    if (stored && this.isPlain()) return { revision: { ...known, ...asked }, objects: stored };
+    if (stored && isPlain(spec)) return { revision: { ...known, ...asked }, objects: stored };
 
     const { objects, ...found } = await this.fetch(known);
     await store.save(this.owner, found.content, objects, this.signal);
@@ -61,16 +61,12 @@ export class Versions {
     return { revision, objects: fetched.objects };
   }
 
-  private isPlain(): boolean {
-    return isOurs(this.bundle.spec.template?.spec ?? {});
-  }
-
   private async fetch(
     earlier: Revision | undefined,
   ): Promise<{ objects: KubeObject[]; content: string; resolvedSource: Source }> {
     const source = this.pinnedTo(earlier) ?? (await this.specifiedSource());
     try {
-      if (!this.isPlain()) {
+      if (!isPlain(this.bundle.spec)) {
         throw new Error(
           `only plain bundles can be installed, not ${this.bundle.spec.template?.spec.provisionerClassName}`,
         );
@@ -103,7 +99,7 @@ export class Versions {
     const cached = sourceOf(this.bundle.spec);
     if (cached && cached.type !== 'inline') return cached;
     const read = (): Promise<KubeObject | undefined> => this.options.writer.reread(this.bundle);
-    const whole = (await retry(read, { attempts: 4, when: isTransient })) as BundleDeployment | undefined;
+    const whole = (await retryTransient(read, this.signal)) as BundleDeployment | undefined;
     const source = whole && requestOf(whole.spec) === this.bundle.request && sourceOf(whole.spec);
     if (!source) throw new RecordError('the spec has changed');
     return source;
@@ -112,13 +108,11 @@ export class Versions {
   private async read(resource: Resource, name: string): Promise<KubeObject> {
     const { transport, namespace } = this.options;
     const request = { path: pathOf(resource, { namespace, name }), signal: this.signal };
-    return retry(() => transport.json<KubeObject>(request), { attempts: 4, when: isTransient }).catch(
-      (error: unknown) => {
-        const problem = hasCode(error, 404)
-          ? "not found; it must be in the controller's namespace"
-          : messageOf(error);
-        throw new Error(`${resource.kind} ${namespace}/${name}: ${problem}`);
-      },
-    );
+    return retryTransient(() => transport.json<KubeObject>(request), this.signal).catch((error: unknown) => {
+      const problem = hasCode(error, 404)
+        ? "not found; it must be in the controller's namespace"
+        : messageOf(error);
+      throw new Error(`${resource.kind} ${namespace}/${name}: ${problem}`);
+    });
   }
 }

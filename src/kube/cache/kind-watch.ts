@@ -1,6 +1,6 @@
-import type { KubeObject } from '../../api/object.js';
+import type { KindName, KubeObject } from '../../api/object.js';
 import { messageOf } from '../../api/text.js';
-import type { Discovery, KindName } from '../discovery.js';
+import type { Discovery } from '../discovery.js';
 import { hasCode, KindNotServedError } from '../errors.js';
 import { listPage, type Collection, type WatchEvent } from '../list-watch.js';
 import type { Resource } from '../resource.js';

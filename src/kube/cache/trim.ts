@@ -1,6 +1,5 @@
-import type { KubeObject } from '../../api/object.js';
+import type { KindName, KubeObject } from '../../api/object.js';
 import { withoutSecretValues } from '../../api/secrets.js';
-import type { KindName } from '../discovery.js';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 

@@ -1,6 +1,5 @@
 import { matchesLabels } from '../../api/labels.js';
-import type { KubeObject } from '../../api/object.js';
-import type { Query } from '../../probes/result.js';
+import type { KubeObject, Query } from '../../api/object.js';
 import { isLater, type WatchEvent } from '../list-watch.js';
 
 export interface CacheQuery extends Query {

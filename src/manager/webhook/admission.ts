@@ -2,7 +2,7 @@ import type { IncomingMessage, RequestListener } from 'node:http';
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import { isOurs } from '../../api/bundle.js';
-import { field, recordsAt, stringAt } from '../../api/json.js';
+import { field, parseJson, recordsAt, stringAt } from '../../api/json.js';
 import { LIMITS } from '../../api/names.js';
 import { messageOf, printable } from '../../api/text.js';
 import type { ProbeSpec } from '../../api/types.js';
@@ -67,10 +67,7 @@ async function readJson(incoming: AsyncIterable<Buffer>): Promise<unknown> {
     if (size <= MAX_BODY_BYTES) chunks.push(chunk);
   }
   if (size > MAX_BODY_BYTES) throw new Error(`the body is over ${MAX_BODY_BYTES / 1024 / 1024} MiB`);
-  try {
-    return JSON.parse(Buffer.concat(chunks).toString());
-  } catch {
-    // The parser's own error would quote the body, which may hold an inline Secret.
-    throw new Error('the body is not JSON');
-  }
+  const body = parseJson(Buffer.concat(chunks).toString());
+  if (body === undefined) throw new Error('the body is not JSON');
+  return body;
 }

@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import { recordsAt, stringAt } from '../../api/json.js';
 import { CONTROLLER_NAME } from '../../api/names.js';
 import type { KubeObject } from '../../api/object.js';
+import { secretValue } from '../../api/secrets.js';
 import { messageOf } from '../../api/text.js';
 import { retry } from '../../kube/backoff.js';
 import { hasCode, ignoreNotFound } from '../../kube/errors.js';
@@ -95,8 +96,7 @@ export class SharedCertificate implements CertificateSource {
     const { transport, namespace, log } = this.options;
     const path = pathOf(SECRETS, { namespace, name: SECRET });
     const secret = await transport.json<KubeObject>({ path, signal }).catch(ignoreNotFound);
-    const read = (key: string): string =>
-      Buffer.from(stringAt(secret, 'data', key) ?? '', 'base64').toString();
+    const read = (key: string): string => secretValue(secret, key).toString();
     const old = { cert: read('tls.crt'), key: read('tls.key') };
     const now = new Date();
     const reason = flawOf(old, hosts, now);

@@ -1,10 +1,10 @@
-import { once } from 'node:events';
-import { createServer, type Server } from 'node:https';
 import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { createServer, type Server } from 'node:https';
 import type { Logger } from 'pino';
 import { messageOf } from '../../api/text.js';
 import type { Controller, Instruments } from '../../controllers/controller.js';
 import { WorkQueue } from '../../controllers/work-queue.js';
+import { untilAborted } from '../../kube/backoff.js';
 import type { WatchLoop } from '../../kube/watch-loop.js';
 import { admissionEndpoint } from './admission.js';
 import type { CertificateSource, Presenter } from './certificate-source.js';
@@ -67,7 +67,7 @@ export class Webhook implements Controller, Presenter {
   async run(signal: AbortSignal): Promise<void> {
     this.queue.add(KEY);
     this.watches = this.source.watch?.(() => this.queue.add(KEY)) ?? [];
-    if (!signal.aborted) await once(signal, 'abort');
+    await untilAborted(signal);
     for (const watch of this.watches) watch.stop();
     await this.queue.stop(true);
   }

@@ -1,4 +1,4 @@
-import { stringAt } from '../../api/json.js';
+import { parseJson, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { conditionsOf, isStale, type Condition } from '../conditions.js';
 import { PASS, type Result } from '../result.js';
@@ -12,12 +12,8 @@ const ROUTINE = /^(ScalingDisabled|Backoff)/;
 /** `autoscaling/v1` has no field for conditions, and carries them in an annotation. */
 function conditionsOfAutoscaler({ metadata, status }: KubeObject): Condition[] {
   const annotation = stringAt(metadata, 'annotations', 'autoscaling.alpha.kubernetes.io/conditions');
-  if (annotation === undefined) return conditionsOf(status);
-  try {
-    return conditionsOf({ conditions: JSON.parse(annotation) as unknown });
-  } catch {
-    return conditionsOf(status);
-  }
+  const conditions = annotation && parseJson(annotation);
+  return conditionsOf(conditions ? { conditions } : status);
 }
 
 /** At worst Impaired, since the target keeps serving at its present size. */

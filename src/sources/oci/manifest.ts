@@ -1,5 +1,4 @@
-import { field, numberAt, recordsAt, stringAt } from '../../api/json.js';
-import { parseJson } from '../../manifests/json.js';
+import { field, numberAt, parseJson, recordsAt, stringAt } from '../../api/json.js';
 import { byteBudget, MIB } from '../budget.js';
 import { readBody } from '../request.js';
 import { digestOf, verify, type Descriptor } from './digest.js';

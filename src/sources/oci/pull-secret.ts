@@ -1,7 +1,6 @@
-import { field, isRecord, stringAt } from '../../api/json.js';
+import { field, isRecord, parseJson, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
-import { parseJson } from '../../manifests/json.js';
-import { basic, loginInSecret, secretValue } from '../credentials.js';
+import { basic, loginInSecret, secretText } from '../credentials.js';
 import { isWithin } from '../tree.js';
 import { canonicalHost } from './reference.js';
 
@@ -28,8 +27,8 @@ function loginInEntry(entry: unknown): string | undefined {
 }
 
 function dockerLogins(secret: KubeObject): unknown {
-  const current = secretValue(secret, '.dockerconfigjson');
-  return current ? field(parseJson(current), 'auths') : parseJson(secretValue(secret, '.dockercfg') ?? '');
+  const current = secretText(secret, '.dockerconfigjson');
+  return current ? field(parseJson(current), 'auths') : parseJson(secretText(secret, '.dockercfg') ?? '');
 }
 
 /** The login for the first of the hosts that the Secret has one for. The longest key wins, as for a kubelet. */

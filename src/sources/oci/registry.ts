@@ -1,5 +1,4 @@
-import { recordsAt, stringAt } from '../../api/json.js';
-import { parseJson } from '../../manifests/json.js';
+import { parseJson, recordsAt, stringAt } from '../../api/json.js';
 import { byteBudget, MIB } from '../budget.js';
 import type { Access } from '../credentials.js';
 import { describeStatus, download, NetworkError, parseUrl, readBody, send, type Reply } from '../request.js';

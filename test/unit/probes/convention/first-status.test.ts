@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import type { KubeObject } from '../../../../src/api/object.js';
-import type { Query } from '../../../../src/probes/result.js';
+import type { KubeObject, Query } from '../../../../src/api/object.js';
 import { judge, widget } from './fixtures.js';
 
 const COLUMN = { additionalPrinterColumns: [{ jsonPath: '.status.phase' }] };
