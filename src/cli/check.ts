@@ -1,15 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { parseDuration } from '../api/duration.js';
-import { messageOf } from '../api/text.js';
 import type { CheckOptions } from './check/run.js';
-
-function duration(text: string): number {
-  try {
-    return parseDuration(text);
-  } catch (error) {
-    throw new InvalidArgumentError(messageOf(error));
-  }
-}
+import { duration, repeatable } from './parsers.js';
 
 function time(text: string): number {
   const parsed = /^\d{4}-\d\d-\d\d([T ].*(Z|[+-]\d\d:?\d\d))?$/i.test(text) ? Date.parse(text) : NaN;
@@ -23,11 +14,7 @@ export function addCheckCommand(program: Command): void {
     .command('check')
     .description('Judge objects in files, with no cluster')
     .argument('<file...>', 'YAML or JSON files, directories, or - for standard input')
-    .option(
-      '--probes <file>',
-      'a ProbeSet, a BundleDeployment or a list of probes (repeatable)',
-      (file: string, files: string[] | undefined) => [...(files ?? []), file],
-    )
+    .option('--probes <file>', 'a ProbeSet, a BundleDeployment or a list of probes (repeatable)', repeatable)
     .option(
       '--progress-deadline <duration>',
       'Progressing this long is Broken; 0s: never (default: 10m)',

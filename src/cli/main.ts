@@ -7,8 +7,8 @@ import { messageOf, printable } from '../api/text.js';
 import { addCheckCommand } from './check.js';
 import { addDemoCommand } from './demo.js';
 import { EXIT_BAD_INPUT } from './exit.js';
-import { addRunCommand } from './run.js';
 import { addExplainCommand } from './explain.js';
+import { addRunCommand } from './run.js';
 
 // Each command imports what it needs when it runs, so that none pays for another's libraries.
 

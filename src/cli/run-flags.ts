@@ -1,10 +1,9 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { parseDuration } from '../api/duration.js';
 import { CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../api/names.js';
-import { messageOf } from '../api/text.js';
 import type { LeaseTiming } from '../kube/leader-election.js';
 import type { BindAddress } from '../manager/http.js';
 import type { RunOptions } from '../manager/run.js';
+import { duration, repeatable } from './parsers.js';
 
 const LONGEST_DURATION = '24h';
 
@@ -42,13 +41,9 @@ function bindAddress(text: string): BindAddress | false {
   return { host: ipv6 ?? (name || undefined), port: Number(port) };
 }
 
-function duration(text: string): number {
-  try {
-    const milliseconds = parseDuration(text);
-    if (milliseconds >= 1 && milliseconds <= parseDuration(LONGEST_DURATION)) return milliseconds;
-  } catch (error) {
-    throw new InvalidArgumentError(`${messageOf(error)}.`);
-  }
+function period(text: string): number {
+  const milliseconds = duration(text);
+  if (milliseconds >= 1 && milliseconds <= duration(LONGEST_DURATION)) return milliseconds;
   throw new InvalidArgumentError(`It must be between 1ms and ${LONGEST_DURATION}.`);
 }
 
@@ -75,7 +70,7 @@ export function runFlags(): Option[] {
     ).argParser(namespaceName),
     toggle('--observe-only', 'report on objects, but install nothing'),
     new Option('--registry-mirror <host=url>', "pull a registry's images from a URL; repeatable").argParser(
-      (text, earlier: string[] | undefined) => [...(earlier ?? []), text],
+      repeatable,
     ),
     new Option('--log-level <level>', 'the least severe level to log')
       .choices(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'])
@@ -91,16 +86,16 @@ export function runFlags(): Option[] {
     parsed(
       '--leader-elect-lease-duration <duration>',
       'how long a standby waits for a silent leader',
-      duration,
+      period,
       '15s',
     ),
     parsed(
       '--leader-elect-renew-deadline <duration>',
       'how long a leader acts on one renewal',
-      duration,
+      period,
       '10s',
     ),
-    parsed('--leader-elect-retry-period <duration>', 'the time between renewals', duration, '2s'),
+    parsed('--leader-elect-retry-period <duration>', 'the time between renewals', period, '2s'),
     parsed('--webhook-bind-address <address>', 'for the validating webhook; 0 for none', bindAddress, '0'),
     new Option(
       '--webhook-configuration <name>',

@@ -1,13 +1,12 @@
 import PQueue from 'p-queue';
-import type { Logger } from 'pino';
 import { conditionOf, failureReason } from '../api/bundle.js';
 import { messageOf } from '../api/text.js';
 import type { BundleStatus } from '../api/types.js';
-import { pause } from '../kube/backoff.js';
+import { pause, untilAborted } from '../kube/backoff.js';
 import { postEvent, type Notice } from '../kube/events.js';
 import type { Mirror } from '../kube/mirror.js';
 import type { Bundle } from './bundles.js';
-import type { ControllerOptions } from './controller.js';
+import type { Controller, ControllerOptions } from './controller.js';
 
 /** The flip does not wait for its cause, but the Event about it can. */
 const CAUSE_WAIT_MS = 500;
@@ -43,14 +42,12 @@ export function noticesFor(before: BundleStatus | undefined, after: BundleStatus
  * Tells of transitions, in Events, the log and metrics. It goes by what was stored, not by what was sent, so a
  * write whose reply was lost is still announced, and once. Nothing waits for it.
  */
-export class Announcer {
+export class Announcer implements Controller {
   private readonly queue = new PQueue({ concurrency: 1 });
   private readonly draining = new AbortController();
 
   constructor(
-    private readonly options: Pick<ControllerOptions, 'transport' | 'leadership' | 'instruments'> & {
-      log: Logger;
-    },
+    private readonly options: ControllerOptions,
     private readonly bundles: Mirror<Bundle>,
     private readonly verdictsAreWaiting: () => boolean,
   ) {
@@ -60,7 +57,8 @@ export class Announcer {
     });
   }
 
-  async drain(): Promise<void> {
+  async run(signal: AbortSignal): Promise<void> {
+    await untilAborted(signal);
     this.draining.abort();
     await Promise.race([this.queue.onIdle(), pause(1000)]);
     this.queue.clear();

@@ -2,8 +2,8 @@ import PQueue from 'p-queue';
 import type { Logger } from 'pino';
 import { formatDuration } from '../api/duration.js';
 import { messageOf } from '../api/text.js';
-import { backoff } from '../kube/backoff.js';
-import type { Instruments } from './controller.js';
+import { backoff, untilAborted } from '../kube/backoff.js';
+import type { Controller, Instruments } from './controller.js';
 
 /** How long a reconcile has to wind up after its deadline, and work may wait beside idle workers. */
 const GRACE_MS = 30_000;
@@ -21,6 +21,8 @@ export interface QueueOptions {
   /** The signal of a reconcile aborts after this long. */
   deadlineMs: number;
   retry: { firstMs: number; capMs: number };
+  /** At shutdown, let the reconciles that are running finish. Default: their signals abort. */
+  drains?: boolean;
   instruments: Pick<Instruments, 'reconciled' | 'dequeued'>;
   log: Logger;
 }
@@ -33,7 +35,7 @@ interface Running {
 }
 
 /** A queue of keys. It merges repeats, never runs one key twice at once, and backs off after a failure. */
-export class WorkQueue {
+export class WorkQueue implements Controller {
   private readonly lanes = new Map<string, PQueue>();
   /** With the time at which each was added. */
   private readonly waiting = new Map<string, number>();
@@ -70,18 +72,19 @@ export class WorkQueue {
     this.add(key);
   }
 
-  /** Drops what is waiting and waits for what is running, which is told to stop if `interrupt` is set. */
-  async stop(interrupt: boolean): Promise<void> {
+  /** Once the signal aborts, drops what is waiting and waits for what is running. */
+  async run(signal: AbortSignal): Promise<void> {
+    await untilAborted(signal);
     this.stopped = true;
     for (const timer of this.timers.values()) clearTimeout(timer);
     for (const lane of this.lanes.values()) lane.clear();
     this.waiting.clear();
-    if (interrupt) for (const { abort } of this.running.values()) abort.abort(new Error('shutting down'));
+    if (!this.options.drains)
+      for (const { abort } of this.running.values()) abort.abort(new Error('shutting down'));
     await Promise.all([...this.lanes.values()].map((lane) => lane.onIdle()));
   }
 
-  /** Why only a restart would get the queue moving. */
-  problem(): string | undefined {
+  liveness(): string | undefined {
     const now = performance.now();
     const limit = this.options.deadlineMs + GRACE_MS;
     for (const [key, { started }] of this.running) {
@@ -131,7 +134,7 @@ export class WorkQueue {
     key: string,
     signal: AbortSignal,
   ): Promise<{ result: 'success' | 'error'; delay?: number }> {
-    const { retry, log } = this.options;
+    const { name, retry, log } = this.options;
     try {
       const delay = await this.options.reconcile(key, signal);
       this.failures.delete(key);
@@ -141,7 +144,10 @@ export class WorkQueue {
       const failures = (this.failures.get(key) ?? 0) + 1;
       this.failures.set(key, failures);
       const delay = backoff(failures, retry.firstMs, retry.capMs);
-      log.warn({ name: key, error: messageOf(error), retryIn: formatDuration(delay) }, 'reconcile failed');
+      log.warn(
+        { controller: name, name: key, error: messageOf(error), retryIn: formatDuration(delay) },
+        'reconcile failed',
+      );
       return { result: 'error', delay };
     }
   }

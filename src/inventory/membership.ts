@@ -170,3 +170,7 @@ class Roll {
 export function describeUnread(lookup: Exclude<Lookup, { state: 'ready' }>): string {
   return lookup.state === 'loading' ? 'cannot be read yet' : `cannot be read: ${lookup.message}`;
 }
+
+export function objectOf({ found }: Listed): KubeObject | undefined {
+  return found?.lookup.state === 'ready' ? found.lookup.object : undefined;
+}

@@ -49,6 +49,10 @@ export class Mirror<T extends KubeObject> {
     return this.objects.get(name);
   }
 
+  names(): IterableIterator<string> {
+    return this.objects.keys();
+  }
+
   values(): IterableIterator<T> {
     return this.objects.values();
   }

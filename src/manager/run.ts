@@ -96,16 +96,15 @@ async function addWebhook(
   { bind, configuration, certDir }: NonNullable<RunOptions['webhook']>,
 ): Promise<void> {
   const { manager, metrics } = shared;
-  const log = shared.log.child({ controller: 'webhook' });
   const source = certDir
     ? mountedCertificate(certDir)
     : new SharedCertificate({
         ...shared,
         configuration,
-        log,
+        log: shared.log.child({ controller: 'webhook' }),
         onWatchError: (kind) => metrics.watchFailed(kind),
       });
-  const webhook = new Webhook(source, metrics, log);
+  const webhook = new Webhook(source, metrics, shared.log);
   manager.add('webhook', webhook);
   await serve('webhook', bind, webhook.server, shared.log);
 }

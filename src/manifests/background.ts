@@ -1,4 +1,5 @@
-import { parseManifests, type Manifest, type ManifestFile } from './parse.js';
+import type { Manifest } from './objects.js';
+import { parseManifests, type ManifestFile } from './parse.js';
 import { inThread } from './thread.js';
 
 /** Below this, parsing costs less than starting a thread. */

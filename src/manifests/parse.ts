@@ -5,8 +5,6 @@ import { jsonDocuments } from './json.js';
 import { objectsIn, type Manifest } from './objects.js';
 import { yamlDocuments, type YamlBounds } from './yaml.js';
 
-export { rejectDuplicates, type Manifest } from './objects.js';
-
 export interface ManifestFile {
   path: string;
   content: Uint8Array;

@@ -1,10 +1,9 @@
 import { LRUCache } from 'lru-cache';
-import { numberAt } from '../api/json.js';
 import type { KubeObject } from '../api/object.js';
 import { withoutSecretValues } from '../api/secrets.js';
 import { messageOf, printable, truncate } from '../api/text.js';
 import type { ProbeSpec } from '../api/types.js';
-import { changedAtOf, isStale } from './conditions.js';
+import { changedAtOf, describeLag, isStale } from './conditions.js';
 import type { Context, Result, Rule } from './result.js';
 import { ruleOf } from './types/index.js';
 
@@ -28,15 +27,11 @@ function oneLine(text: string): string {
   return truncate(printable(truncate(text, 4 * MESSAGE_BYTES)), MESSAGE_BYTES);
 }
 
-function staleResult(object: KubeObject): Result {
-  const observed = numberAt(object, 'status', 'observedGeneration');
-  const message = `the status describes generation ${observed}, not ${object.metadata.generation}`;
-  return { outcome: 'Stale', message };
-}
-
 function judge(rule: Rule, object: KubeObject, context: Context): Result {
   try {
-    const result = isStale(object) ? staleResult(object) : rule(withoutSecretValues(object), context);
+    const result: Result = isStale(object)
+      ? { outcome: 'Stale', message: describeLag(object) }
+      : rule(withoutSecretValues(object), context);
     return { ...result, changedAt: result.changedAt ?? changedAtOf(object) };
   } catch (error) {
     return { outcome: 'Unknown', reason: 'ProbeError', message: messageOf(error) };
@@ -84,4 +79,9 @@ function cachedProbe(spec: ProbeSpec): Probe {
 /** Never throws: an invalid probe has `error` set, and judges every object Unknown. Equal specs share one probe. */
 export function compileProbe(spec: ProbeSpec): Probe {
   return orInvalid(spec, cachedProbe);
+}
+
+/** Whether a probe could read the bundle's other objects. It goes by the text, and errs towards yes. */
+export function readsObjects({ cel }: ProbeSpec): boolean {
+  return [cel?.rule, cel?.failed, cel?.messageExpression].some((text) => text && /\bobjects\b/.test(text));
 }

@@ -1,6 +1,7 @@
 import { field, numberAt, recordsAt, stringAt } from '../api/json.js';
 import type { KubeObject } from '../api/object.js';
 import { compareText } from '../api/text.js';
+import { latest, timeAt } from './fields.js';
 
 export type ConditionStatus = 'True' | 'False' | 'Unknown';
 
@@ -15,18 +16,6 @@ export interface Condition {
   changedAt?: number;
   /** As it was written, for fields such as `severity`. */
   raw: Record<string, unknown>;
-}
-
-/** An RFC 3339 time in epoch milliseconds. */
-export function timeAt(value: unknown, ...path: string[]): number | undefined {
-  const text = stringAt(value, ...path) ?? '';
-  const time = /^\d{4}-\d\d-\d\dT/.test(text) ? Date.parse(text) : NaN;
-  // Go writes an unset time as the year 1.
-  return time > 0 ? time : undefined;
-}
-
-export function latest(times: readonly (number | undefined)[]): number | undefined {
-  return times.reduce((a, b) => (a === undefined || (b !== undefined && b > a) ? b : a), undefined);
 }
 
 function statusOf(value: unknown): ConditionStatus {
@@ -92,6 +81,13 @@ export function isStale(object: KubeObject, condition?: Condition): boolean {
   const generation = numberAt(object, 'metadata', 'generation') ?? -Infinity;
   const observed = [observedGenerationOf(object.status), condition?.observedGeneration || undefined];
   return observed.some((each) => each !== undefined && each < generation);
+}
+
+/** What `isStale` found, in words. */
+export function describeLag({ metadata, status }: KubeObject, condition?: Condition): string {
+  const subject = condition ? `condition ${condition.type}` : 'the status';
+  const observed = condition ? condition.observedGeneration : observedGenerationOf(status);
+  return `${subject} describes generation ${observed}, not ${metadata.generation}`;
 }
 
 /** `Ready=False (Reason: message)`, with whichever parts it has. */

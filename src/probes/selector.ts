@@ -1,6 +1,6 @@
 import { field, stringAt } from '../api/json.js';
 import { matchesLabels } from '../api/labels.js';
-import { groupOf, type KubeObject } from '../api/object.js';
+import { groupOf, type KubeObject, type ObjectRef, type Query } from '../api/object.js';
 import type { ObjectSelector } from '../api/types.js';
 
 function allows(wanted: string | undefined, actual: string | undefined): boolean {
@@ -17,4 +17,21 @@ export function selects(selector: ObjectSelector | undefined, object: KubeObject
     allows(selector.name, stringAt(object, 'metadata', 'name')) &&
     matchesLabels(selector, field(object, 'metadata', 'labels'))
   );
+}
+
+/** Whether a selector could match, going by everything but labels. A part that is not known could be anything. */
+export function couldSelect(selector: ObjectSelector | undefined, subject: Partial<Query>): boolean {
+  return (['group', 'kind', 'namespace', 'name'] as const).every(
+    (part) =>
+      selector?.[part] === undefined || subject[part] === undefined || selector[part] === subject[part],
+  );
+}
+
+export function couldSelectRef(selector: ObjectSelector | undefined, ref: ObjectRef): boolean {
+  return couldSelect(selector, {
+    group: groupOf(ref.apiVersion),
+    kind: ref.kind,
+    namespace: ref.namespace ?? '',
+    name: ref.name,
+  });
 }

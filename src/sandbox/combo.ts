@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packagePath } from './controller.js';
+import { packagePath } from './package.js';
 import type { Registry } from './registry.js';
 
 /** Relative to the package. */

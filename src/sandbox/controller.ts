@@ -1,14 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { Cluster } from './cluster.js';
+import { packagePath } from './package.js';
 import { startChild, type Child } from './process.js';
 import { freePort, untilUp } from './startup.js';
-
-/** A file of this package, wherever it is installed. */
-export function packagePath(path: string): string {
-  return fileURLToPath(new URL(`../../${path}`, import.meta.url));
-}
 
 export interface ControllerOptions {
   /** More flags for `bundle-health run`. */

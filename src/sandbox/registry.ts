@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { Header, Pax } from 'tar';
+import { digestOf } from '../sources/oci/digest.js';
 
 const BLOCK = 512;
 const MANIFEST_TYPE = 'application/vnd.oci.image.manifest.v1+json';
@@ -27,10 +27,6 @@ interface Content {
 
 function contentOf(mediaType: string, body: Buffer): Content {
   return { mediaType, body, digest: digestOf(body) };
-}
-
-function digestOf(body: Buffer): string {
-  return `sha256:${createHash('sha256').update(body).digest('hex')}`;
 }
 
 /** The tar library packs only what is on disk, but lends its headers. */

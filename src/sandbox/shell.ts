@@ -1,7 +1,8 @@
 import { mkdir, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { shellWord } from '../api/text.js';
 import type { Cluster } from './cluster.js';
-import { packagePath } from './controller.js';
+import { packagePath } from './package.js';
 import { startChild } from './process.js';
 
 export interface Shell {
@@ -11,14 +12,10 @@ export interface Shell {
   exportLine: string;
 }
 
-function quote(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
 /** A shell in which `kubectl`, `kubectl bd` and `bundle-health` reach the local cluster and no other. */
 export async function openShell({ directory, kubeconfig, programs }: Cluster): Promise<Shell> {
   const bin = join(directory, 'bin');
-  const shim = `#!/bin/sh\nexec ${quote(process.execPath)} ${quote(packagePath('dist/cli/main.js'))} "$@"\n`;
+  const shim = `#!/bin/sh\nexec ${shellWord(process.execPath)} ${shellWord(packagePath('dist/cli/main.js'))} "$@"\n`;
   await mkdir(bin);
   await symlink(programs.kubectl, join(bin, 'kubectl'));
   for (const name of ['kubectl-bd', 'bundle-health']) await writeFile(join(bin, name), shim, { mode: 0o755 });
@@ -28,7 +25,7 @@ export async function openShell({ directory, kubeconfig, programs }: Cluster): P
     logFile: join(directory, 'command.log'),
   };
   return {
-    exportLine: `export KUBECONFIG=${quote(kubeconfig)} PATH=${quote(bin)}:"$PATH"`,
+    exportLine: `export KUBECONFIG=${shellWord(kubeconfig)} PATH=${shellWord(bin)}:"$PATH"`,
     async run(command) {
       const child = await startChild('/bin/sh', ['-c', command], options);
       const { code } = await child.exited;

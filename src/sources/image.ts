@@ -8,8 +8,8 @@ import {
   DOCKER_HUB_API,
   formatReference,
   parseReference,
+  type ImageReference,
 } from './oci/reference.js';
-import type { ImageReference } from './oci/reference.js';
 import { Repository } from './oci/registry.js';
 import { parseUrl } from './request.js';
 import { failedTo, type SourceContext, type SourceOf, type Unpacked } from './source.js';

@@ -1,5 +1,5 @@
 import { groupKindOf } from '../api/object.js';
-import type { Manifest } from '../manifests/parse.js';
+import type { Manifest } from '../manifests/objects.js';
 
 /** In a CRD these are floats to Kubernetes too, and generators do set them to the ends of int64. */
 const FLOAT_FIELDS = ['minimum', 'maximum'];

@@ -1,7 +1,7 @@
 import type { KubeObject } from '../api/object.js';
 import { messageOf } from '../api/text.js';
 import type { Source } from '../api/types.js';
-import type { Manifest } from '../manifests/parse.js';
+import type { Manifest } from '../manifests/objects.js';
 
 export interface SourceContext {
   signal: AbortSignal;

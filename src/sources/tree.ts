@@ -1,7 +1,8 @@
 import { LIMITS } from '../api/names.js';
 import { compareText, printable, truncate } from '../api/text.js';
 import { parseManifestsInBackground } from '../manifests/background.js';
-import { isManifestPath, type Manifest, type ManifestFile } from '../manifests/parse.js';
+import type { Manifest } from '../manifests/objects.js';
+import { isManifestPath, type ManifestFile } from '../manifests/parse.js';
 
 export const MANIFESTS = 'manifests';
 

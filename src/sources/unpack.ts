@@ -1,5 +1,5 @@
 import type { Source } from '../api/types.js';
-import { rejectDuplicates } from '../manifests/parse.js';
+import { rejectDuplicates } from '../manifests/objects.js';
 import { unpackConfigMaps } from './config-maps.js';
 import { unpackGit } from './git.js';
 import { unpackHttp } from './http.js';
@@ -7,8 +7,6 @@ import { unpackImage } from './image.js';
 import { unpackInline } from './inline.js';
 import { rejectLargeIntegers } from './integers.js';
 import type { SourceContext, SourceOf, Unpacked } from './source.js';
-
-export type { SourceContext, Unpacked } from './source.js';
 
 type Unpacker<Type extends Source['type']> = (
   block: SourceOf<Type>,

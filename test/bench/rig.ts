@@ -1,20 +1,21 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
+  closeSync,
   mkdtempSync,
+  openSync,
   readFileSync,
+  readSync,
   rmSync,
   statSync,
-  openSync,
-  readSync,
-  closeSync,
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startCluster } from '../../src/sandbox/cluster.js';
-import { packagePath, spawnController, type ControllerProcess } from '../../src/sandbox/controller.js';
+import { spawnController, type ControllerProcess } from '../../src/sandbox/controller.js';
 import { untilEstablished } from '../../src/sandbox/crds.js';
+import { packagePath } from '../../src/sandbox/package.js';
 import { namespace } from '../support/bundles.js';
 import type { AuditEvent } from '../support/cluster.js';
 import { Fleet, NAMESPACE } from './fleet.js';

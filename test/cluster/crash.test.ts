@@ -7,7 +7,6 @@ import { create } from 'tar';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { DEFAULT_NAMESPACE } from '../../src/api/names.js';
 import type { KubeObject } from '../../src/api/object.js';
-import { Admin } from '../support/admin.js';
 import {
   bundleDeployment,
   configMap,
@@ -18,11 +17,11 @@ import {
   verdictsIn,
   volumeClaim,
 } from '../support/bundles.js';
-import { useCluster } from '../support/cluster.js';
-import { startController, type ControllerProcess } from '../support/controller.js';
+import type { ControllerProcess } from '../support/controller.js';
 import { deployment } from '../support/deployment.js';
+import { useProxiedCluster } from '../support/proxied.js';
 import { isReconcileWrite, type Call } from '../support/proxy-call.js';
-import { FaultProxy, type Moment } from '../support/proxy.js';
+import type { Moment } from '../support/proxy.js';
 
 /** The controller installs this many bundles at once, so this many can be stopped in mid-write for one kill. */
 const WORKERS = 6;
@@ -56,18 +55,10 @@ interface Crash {
   final: Version;
 }
 
-const cluster = useCluster({ controlPlaneOnly: true });
+const { cluster, admin, proxy, start } = useProxiedCluster();
+beforeAll(() => admin.apply(namespace(DEFAULT_NAMESPACE)));
+
 const succeeded = installStateIs('InstallationSucceeded');
-let admin: Admin;
-let proxy: FaultProxy;
-
-beforeAll(async () => {
-  admin = new Admin(cluster);
-  proxy = await FaultProxy.start(cluster);
-  await admin.apply(namespace(DEFAULT_NAMESPACE));
-});
-
-const start = () => startController(cluster, { kubeconfig: proxy.kubeconfig });
 const ask = (name: string, version: Version) => admin.apply(inlineBundle(name, VERSIONS[version]));
 
 /** Names a write of this bundle in a way that holds for every bundle. */

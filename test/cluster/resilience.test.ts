@@ -1,8 +1,7 @@
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { DEFAULT_NAMESPACE } from '../../src/api/names.js';
 import { refOf, type KubeObject } from '../../src/api/object.js';
 import { microTime } from '../../src/kube/lease.js';
-import { Admin } from '../support/admin.js';
 import {
   bundleDeployment,
   configMap,
@@ -13,23 +12,13 @@ import {
   widget,
   widgetCrd,
 } from '../support/bundles.js';
-import { useCluster } from '../support/cluster.js';
 import { startController } from '../support/controller.js';
 import { deployment, deploymentStatus } from '../support/deployment.js';
+import { useProxiedCluster } from '../support/proxied.js';
 import type { Call } from '../support/proxy-call.js';
-import { FaultProxy, type Fault } from '../support/proxy.js';
 
-const cluster = useCluster({ controlPlaneOnly: true });
+const { cluster, admin, proxy, start, inject } = useProxiedCluster();
 const succeeded = installStateIs('InstallationSucceeded');
-let admin: Admin;
-let proxy: FaultProxy;
-
-beforeAll(async () => {
-  admin = new Admin(cluster);
-  proxy = await FaultProxy.start(cluster);
-});
-
-const start = (...args: string[]) => startController(cluster, { kubeconfig: proxy.kubeconfig, args });
 
 /** A leader that reaches the API server directly, and a warm standby behind the proxy. Gives the hand-over. */
 async function startPair() {
@@ -49,12 +38,6 @@ async function startPair() {
 const watchOf = (resource: string) => (call: Call) => call.watch && call.resource === resource;
 const listsOf = (name: string) =>
   proxy.calls.filter(({ watch, query }) => !watch && query.get('fieldSelector') === `metadata.name=${name}`);
-
-function inject(when: (call: Call) => unknown, fault: Fault) {
-  const injection = proxy.inject(when, fault);
-  onTestFinished(() => injection.lift());
-  return injection;
-}
 
 function observing(name: string, members: KubeObject[], spec: object = {}) {
   const objects = members.map((member) => ({ ...refOf(member), namespace: 'default' }));

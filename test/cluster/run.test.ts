@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { packagePath } from '../../src/sandbox/controller.js';
+import { packagePath } from '../../src/sandbox/package.js';
 import { useCluster } from '../support/cluster.js';
 import { startController, type ControllerProcess } from '../support/controller.js';
 import { answerOf } from '../support/manager.js';

@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, inject, onTestFinished, test } from 'vitest';
 import { conditionOf } from '../../src/api/bundle.js';
 import { COMBO_MANIFEST, serveCombo } from '../../src/sandbox/combo.js';
-import { packagePath } from '../../src/sandbox/controller.js';
+import { packagePath } from '../../src/sandbox/package.js';
 import { startRegistry } from '../../src/sandbox/registry.js';
 import { useCluster } from '../support/cluster.js';
 import { startController } from '../support/controller.js';

@@ -1,11 +1,11 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DEFAULT_NAMESPACE } from '../../src/api/names.js';
+import { Admin } from '../support/admin.js';
 import { namespace, widgetCrd } from '../support/bundles.js';
 import type { TestCluster } from '../support/cluster.js';
 import { startController, type ControllerProcess } from '../support/controller.js';
 import { FaultProxy } from '../support/proxy.js';
-import { Admin } from '../support/admin.js';
 import { WIDGETS } from './subject.js';
 
 const LEASE_FLAGS = [
@@ -53,7 +53,8 @@ export class Rig {
   }
 
   static async start(cluster: TestCluster): Promise<Rig> {
-    const rig = new Rig(cluster, await FaultProxy.start(cluster));
+    const rig = new Rig(cluster, new FaultProxy(cluster));
+    await rig.proxy.listen();
     await cluster.apply([
       namespace(DEFAULT_NAMESPACE),
       { apiVersion: 'v1', kind: 'ServiceAccount', metadata: ACCOUNT },

@@ -14,7 +14,8 @@ function observing(name: string) {
 }
 
 it('replaces every silently stalled watch within 90 s, and catches up', async () => {
-  const proxy = await FaultProxy.start(cluster);
+  const proxy = new FaultProxy(cluster);
+  await proxy.listen();
   await cluster.apply([configMap('lost'), configMap('late'), observing('lost')]);
   await startController(cluster, { kubeconfig: proxy.kubeconfig });
   await cluster.until('lost', verdictIs('Healthy'));

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
 import { conditionOf } from '../../src/api/bundle.js';
-import { packagePath } from '../../src/sandbox/controller.js';
+import { packagePath } from '../../src/sandbox/package.js';
 import { startChild } from '../../src/sandbox/process.js';
 import { useCluster } from '../support/cluster.js';
 import { bundleOf } from '../support/operations.js';

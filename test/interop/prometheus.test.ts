@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { packagePath } from '../../src/sandbox/controller.js';
+import { packagePath } from '../../src/sandbox/package.js';
 import { inlineBundle, verdictIs } from '../support/bundles.js';
 import { useCluster } from '../support/cluster.js';
 import { startController, type ControllerProcess } from '../support/controller.js';

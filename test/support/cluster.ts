@@ -10,8 +10,8 @@ import { ignoreNotFound } from '../../src/kube/errors.js';
 import { follow, list } from '../../src/kube/list-watch.js';
 import { pathOf } from '../../src/kube/resource.js';
 import { startCluster, type Cluster, type ClusterOptions } from '../../src/sandbox/cluster.js';
-import { packagePath } from '../../src/sandbox/controller.js';
 import { untilEstablished } from '../../src/sandbox/crds.js';
+import { packagePath } from '../../src/sandbox/package.js';
 
 export interface TestClusterOptions extends ClusterOptions {
   /** Whether to install this project's CRDs. Default: true. */

@@ -10,9 +10,6 @@ export const silent = createLogger('silent');
 
 export const never = () => new Promise<never>(() => undefined);
 
-export const untilAborted = (signal: AbortSignal) =>
-  new Promise<void>((resolve) => signal.addEventListener('abort', () => resolve()));
-
 /** Fakes the monotonic clock, the wall clock and global timers for one test. Sockets stay real. */
 export function useFakeClock() {
   vi.useFakeTimers({ toFake: ['performance', 'Date', 'setTimeout', 'clearTimeout'] });

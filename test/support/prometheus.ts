@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
-import { packagePath } from '../../src/sandbox/controller.js';
+import { packagePath } from '../../src/sandbox/package.js';
 import { startChild } from '../../src/sandbox/process.js';
 import { freePort, retryingTakenPorts, untilUp } from '../../src/sandbox/startup.js';
 import type { TestCluster } from './cluster.js';

@@ -53,34 +53,31 @@ export class FaultProxy {
   kubeconfig = '';
   private readonly rules = new Set<Rule>();
   private readonly sockets = new Map<Socket, { call?: Call; silence?: Promise<void> }>();
-  private readonly agent: Agent;
+  private readonly agent = new Agent({ keepAlive: true });
 
-  private constructor(private readonly cluster: TestCluster) {
-    this.agent = new Agent({ keepAlive: true, ca: readFileSync(cluster.caPath) });
-  }
+  constructor(private readonly cluster: TestCluster) {}
 
   /** It serves the API server's own certificate, and stops with the cluster. */
-  static async start(cluster: TestCluster): Promise<FaultProxy> {
-    const proxy = new FaultProxy(cluster);
-    const { caPath, directory, token } = cluster;
+  async listen(): Promise<void> {
+    const { caPath, directory, token } = this.cluster;
+    this.agent.options.ca = readFileSync(caPath);
     const tls = { cert: readFileSync(caPath), key: readFileSync(join(directory, 'apiserver.key')) };
     const server = createServer({ ...tls, keepAliveTimeout: 0 }, (incoming, response) => {
-      proxy.serve(incoming, response).catch(() => response.destroy());
+      this.serve(incoming, response).catch(() => response.destroy());
     });
     server.on('secureConnection', (socket) => {
-      proxy.sockets.set(socket, {});
-      socket.once('close', () => proxy.sockets.delete(socket));
+      this.sockets.set(socket, {});
+      socket.once('close', () => this.sockets.delete(socket));
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');
-    cluster.defer(() => {
+    this.cluster.defer(() => {
       server.close().closeAllConnections();
-      proxy.agent.destroy();
+      this.agent.destroy();
     });
     const { port } = server.address() as AddressInfo;
-    proxy.server = `https://127.0.0.1:${port}`;
+    this.server = `https://127.0.0.1:${port}`;
     const path = join(directory, `proxy-${port}.kubeconfig`);
-    proxy.kubeconfig = await writeKubeconfig(path, { server: proxy.server, caPath }, token);
-    return proxy;
+    this.kubeconfig = await writeKubeconfig(path, { server: this.server, caPath }, token);
   }
 
   /** The first rule that matches a call decides its fate. */

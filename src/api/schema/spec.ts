@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { LIMITS } from '../names.js';
 import {
   apiGroup,
   duration,
@@ -11,7 +12,6 @@ import {
   text,
   validations,
 } from './common.js';
-import { LIMITS } from '../names.js';
 import { objectSelectorSchema, probesSchema } from './probe.js';
 import { SOURCE_VALIDATIONS, sourceSchema } from './source.js';
 

@@ -5,14 +5,10 @@ import { z } from 'zod';
 import { field, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { healthSpecSchema } from '../../api/schema/spec.js';
+import { compareText } from '../../api/text.js';
 import type { HealthSpec } from '../../api/types.js';
-import {
-  isManifestPath,
-  documentsIn,
-  parseManifests,
-  rejectDuplicates,
-  type ManifestFile,
-} from '../../manifests/parse.js';
+import { rejectDuplicates } from '../../manifests/objects.js';
+import { documentsIn, isManifestPath, parseManifests, type ManifestFile } from '../../manifests/parse.js';
 
 async function filesAt(path: string): Promise<ManifestFile[]> {
   if (path === '-') return [{ path: '<stdin>', content: await buffer(process.stdin) }];
@@ -23,9 +19,8 @@ async function filesAt(path: string): Promise<ManifestFile[]> {
   });
   if (!stats.isDirectory()) return [{ path, content: await readFile(path) }];
   const files: ManifestFile[] = [];
-  for (const entry of (await readdir(path, { withFileTypes: true })).sort((a, b) =>
-    a.name < b.name ? -1 : 1,
-  )) {
+  const entries = await readdir(path, { withFileTypes: true });
+  for (const entry of entries.sort((a, b) => compareText(a.name, b.name))) {
     const wanted = entry.isDirectory() ? !entry.name.startsWith('.') : isManifestPath(entry.name);
     if (wanted) files.push(...(await filesAt(join(path, entry.name))));
   }

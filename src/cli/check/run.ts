@@ -5,6 +5,7 @@ import { policyOf } from '../../health/time.js';
 import { compileProbe } from '../../probes/compile.js';
 import { selects } from '../../probes/selector.js';
 import { exitCodeFor } from '../exit.js';
+import { tableLines } from '../terminal.js';
 import { readHealthSpecs, readObjects } from './input.js';
 import { verdictsOf, type Row } from './verdicts.js';
 
@@ -16,11 +17,8 @@ export interface CheckOptions {
 }
 
 function table(rows: readonly Row[]): string {
-  const cells = rows.map((row) => [row.verdict, printable(describeRef(row)), row.message] as const);
-  const width = cells.reduce((widest, [, name]) => Math.max(widest, name.length), 'OBJECT'.length);
-  return [['VERDICT', 'OBJECT', 'MESSAGE'] as const, ...cells]
-    .map(([verdict, name, message]) => `${verdict.padEnd(11)}   ${name.padEnd(width)}   ${message}`.trimEnd())
-    .join('\n');
+  const cells = rows.map((row) => [row.verdict, printable(describeRef(row)), row.message]);
+  return tableLines([['VERDICT', 'OBJECT', 'MESSAGE'], ...cells], 3).join('\n');
 }
 
 /** Returns the exit code. Throws for input that cannot be read. */

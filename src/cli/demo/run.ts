@@ -10,6 +10,7 @@ import { findPrograms } from '../../sandbox/programs/find.js';
 import { startRegistry } from '../../sandbox/registry.js';
 import { openShell, type Shell } from '../../sandbox/shell.js';
 import { retryingTakenPorts } from '../../sandbox/startup.js';
+import { paint, wantsColour } from '../terminal.js';
 import { tellStory, type Narrator } from './story.js';
 
 export interface DemoOptions {
@@ -30,14 +31,13 @@ const PREPARATIONS = [
 
 /** Falls silent once the signal aborts, since whatever was under way then fails for no reason worth telling. */
 function narrate(ended: AbortSignal): Narrator {
-  const colour = process.stdout.isTTY && !process.env.NO_COLOR;
-  const paint = (code: number, text: string): string => (colour ? `\x1b[${code}m${text}\x1b[0m` : text);
+  const screen = { colour: wantsColour(process.stdout, process.env) };
   const output = (text: string): void => {
     if (!ended.aborted) process.stdout.write(`${text}\n`);
   };
   return {
-    heading: (text) => output(`\n${paint(1, text)}`),
-    command: (line) => output(paint(36, `$ ${line}`)),
+    heading: (text) => output(`\n${paint(text, 'heading', screen)}`),
+    command: (line) => output(paint(`$ ${line}`, 'command', screen)),
     output,
   };
 }

@@ -1,5 +1,5 @@
-import { COMBO_MANIFEST } from '../../sandbox/combo.js';
 import { pause } from '../../kube/backoff.js';
+import { COMBO_MANIFEST } from '../../sandbox/combo.js';
 import type { Shell } from '../../sandbox/shell.js';
 
 const PATIENCE_MS = 30_000;

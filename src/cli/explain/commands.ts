@@ -1,4 +1,5 @@
 import { groupKindOf, groupOf, type ObjectRef } from '../../api/object.js';
+import { shellWord } from '../../api/text.js';
 import type { Explanation, Problem } from './explanation.js';
 
 /** The flags that chose the cluster. A suggested command repeats them, or it might look at another. */
@@ -9,11 +10,6 @@ export interface Target {
 
 /** Groups whose kinds kubectl resolves to themselves, whatever CRDs are installed. */
 const UNAMBIGUOUS_GROUPS = ['', 'apps', 'batch'];
-
-/** One word for a POSIX shell. */
-export function shellWord(word: string): string {
-  return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
 
 export function kubectl(args: string[], { kubeconfig, context }: Target): string {
   const flags = [kubeconfig && `--kubeconfig=${kubeconfig}`, context && `--context=${context}`];

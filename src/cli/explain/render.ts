@@ -1,10 +1,10 @@
 import { describeRef, type ObjectRef } from '../../api/object.js';
 import { compareText, plural, printable } from '../../api/text.js';
 import { VERDICTS } from '../../api/verdict.js';
+import { ageOf, paint, tableLines, treeLines, type Branch, type Screen } from '../terminal.js';
 import { commandsFor, kubectl, partsOf, type Target } from './commands.js';
 import type { Explanation, Problem } from './explanation.js';
 import type { Fleet } from './fleet.js';
-import { ageOf, paint, tableLines, treeLines, type Branch, type Screen } from './terminal.js';
 
 const KINDS_NAMED = 6;
 

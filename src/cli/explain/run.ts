@@ -2,11 +2,11 @@ import { timestampInSeconds } from '../../health/time.js';
 import { findLogin } from '../../kube/kubeconfig.js';
 import { Transport } from '../../kube/transport.js';
 import { exitCodeFor } from '../exit.js';
+import { paint, wantsColour } from '../terminal.js';
 import type { Target } from './commands.js';
 import { leaseWarnings } from './lease.js';
 import { renderJson } from './render.js';
 import { allBundles, getBundle, oneBundle, type Report, type Subject } from './subject.js';
-import { paint, wantsColour } from './terminal.js';
 import { watchSubject } from './watch.js';
 
 export interface ExplainOptions extends Target {

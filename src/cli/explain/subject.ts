@@ -7,12 +7,12 @@ import { hasCode, ignoreNotFound } from '../../kube/errors.js';
 import { list, type Collection, type WatchEvent } from '../../kube/list-watch.js';
 import { pathOf } from '../../kube/resource.js';
 import type { Transport } from '../../kube/transport.js';
+import type { Screen } from '../terminal.js';
 import { commandsFor, type Target } from './commands.js';
 import { explanationOf, outcomeOf } from './explanation.js';
 import { fleetOf, summaryOf, type Summary } from './fleet.js';
 import { renderBundle, renderFleet } from './render.js';
 import { unknownNameMessage } from './suggest.js';
-import type { Screen } from './terminal.js';
 
 export interface Report {
   outcome: Verdict;

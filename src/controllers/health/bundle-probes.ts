@@ -1,35 +1,9 @@
-import { groupOf, type KubeObject, type ObjectRef } from '../../api/object.js';
-import type { ObjectSelector, ProbeSpec } from '../../api/types.js';
-import type { Listed } from '../../inventory/membership.js';
+import type { ProbeSpec } from '../../api/types.js';
+import { objectOf, type Listed } from '../../inventory/membership.js';
 import type { CacheQuery } from '../../kube/cache/view.js';
-import { compileProbe, type Probe } from '../../probes/compile.js';
+import { compileProbe, readsObjects, type Probe } from '../../probes/compile.js';
 import type { Result } from '../../probes/result.js';
-import { selects } from '../../probes/selector.js';
-
-export function readsObjects({ cel }: ProbeSpec): boolean {
-  return [cel?.rule, cel?.failed, cel?.messageExpression].some((text) => text && /\bobjects\b/.test(text));
-}
-
-/** Whether a selector could match, going by everything but labels. A part that is not known could be anything. */
-function couldSelect(selector: ObjectSelector | undefined, subject: Partial<CacheQuery>): boolean {
-  return (['group', 'kind', 'namespace', 'name'] as const).every(
-    (part) =>
-      selector?.[part] === undefined || subject[part] === undefined || selector[part] === subject[part],
-  );
-}
-
-export function couldSelectRef(selector: ObjectSelector | undefined, ref: ObjectRef): boolean {
-  return couldSelect(selector, {
-    group: groupOf(ref.apiVersion),
-    kind: ref.kind,
-    namespace: ref.namespace ?? '',
-    name: ref.name,
-  });
-}
-
-export function objectOf({ found }: Listed): KubeObject | undefined {
-  return found?.lookup.state === 'ready' ? found.lookup.object : undefined;
-}
+import { couldSelect, couldSelectRef, selects } from '../../probes/selector.js';
 
 /** The probes that apply to one bundle: its own, and those of the ProbeSets that select it. */
 export class BundleProbes {

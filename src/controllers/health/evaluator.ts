@@ -1,10 +1,9 @@
 import type { KubeObject } from '../../api/object.js';
 import type { Subscriptions } from '../../kube/cache/object-cache.js';
 import type { CacheQuery, Snapshot } from '../../kube/cache/view.js';
-import type { Probe } from '../../probes/compile.js';
+import { readsObjects, type Probe } from '../../probes/compile.js';
 import { evaluate } from '../../probes/evaluate.js';
 import type { Context, Result } from '../../probes/result.js';
-import { readsObjects } from './bundle-probes.js';
 
 /** How often a probe that reads `now` is run. */
 const CLOCK_PERIOD_MS = 5000;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { sourceOf } from '../../api/bundle.js';
-import { BUNDLE_DEPLOYMENTS, CONTROLLER_NAME, GROUP, LIMITS } from '../../api/names.js';
+import { BUNDLE_DEPLOYMENTS, LIMITS } from '../../api/names.js';
 import { describeRef, keyOf } from '../../api/object.js';
 import { messageOf, printable, truncate } from '../../api/text.js';
 import type { BundleDeployment, BundleStatus, InstallRecord, Revision } from '../../api/types.js';
@@ -9,27 +9,20 @@ import { ContentStore } from '../../install/content-store.js';
 import { Installer, recreatable } from '../../install/installer.js';
 import { ObjectClient } from '../../install/object-client.js';
 import type { Owner } from '../../install/ownership.js';
-import type { ObjectCache } from '../../kube/cache/object-cache.js';
-import type { Discovery } from '../../kube/discovery.js';
 import { ignoreNotFound } from '../../kube/errors.js';
-import type { Mirror } from '../../kube/mirror.js';
-import { MERGE_PATCH, METADATA_ONLY, pathOf } from '../../kube/resource.js';
+import { pathOf } from '../../kube/resource.js';
 import type { Bundle } from '../bundles.js';
-import type { ControllerOptions } from '../controller.js';
-import { RecordError, type StatusWriter } from '../status-writer.js';
+import type { Shared } from '../shared.js';
+import { RecordError } from '../status-writer.js';
 import { isInterrupted } from '../work-queue.js';
+import { hasRukPakFinalizer, removeRukPakFinalizers } from './rukpak.js';
 import { SourceWatch } from './source-watch.js';
 import { UnpackError, Versions } from './versions.js';
 
-const RUKPAK_FINALIZERS = [`${GROUP}/delete-cached-bundle`, `${GROUP}/cleanup-unpack-cache`];
 /** An object can be deleted again before it is seen to be back, and then no change of status would prompt us. */
 const RECREATE_CHECK_MS = 5000;
 
-export interface InstallLoopOptions extends ControllerOptions {
-  discovery: Discovery;
-  cache: ObjectCache;
-  bundles: Mirror<Bundle>;
-  writer: StatusWriter;
+export interface InstallLoopOptions extends Shared {
   enqueue(name: string): void;
 }
 
@@ -43,10 +36,6 @@ interface Job {
   record(change: (install: InstallRecord) => InstallRecord): Promise<unknown>;
   /** The record as the API server has it now. */
   reread(): Promise<InstallRecord>;
-}
-
-function hasRukPakFinalizer(bundle: Bundle): boolean {
-  return bundle.metadata.finalizers?.some((finalizer) => RUKPAK_FINALIZERS.includes(finalizer)) ?? false;
 }
 
 function toRecreate({ spec, status }: Bundle): ReturnType<typeof recreatable> {
@@ -88,9 +77,10 @@ export class InstallLoop {
   }
 
   async reconcile(name: string, signal: AbortSignal): Promise<number | undefined> {
-    const { bundles, leadership, observeOnly } = this.options;
+    const { bundles, leadership, observeOnly, transport } = this.options;
     const bundle = leadership.isLeader() ? bundles.get(name) : undefined;
-    if (bundle && hasRukPakFinalizer(bundle) && !observeOnly) await this.removeFinalizers(bundle, signal);
+    if (bundle && hasRukPakFinalizer(bundle) && !observeOnly)
+      await removeRukPakFinalizers(transport, bundle, signal);
     if (!bundle?.request || bundle.metadata.deletionTimestamp) this.sources.forget(name);
     if (!bundle) this.store.forget(name);
     if (!bundle || bundle.metadata.deletionTimestamp) return undefined;
@@ -183,21 +173,6 @@ export class InstallLoop {
     const message =
       'the controller runs with --observe-only, so it installs nothing; use spec.observe instead of a source';
     await job.record((install) => ({ ...install, failure: { request, step: 'Apply', message } }));
-  }
-
-  /** RukPak is no longer there to remove them, and they would hold up a deletion for ever. */
-  private async removeFinalizers({ metadata }: Bundle, signal: AbortSignal): Promise<void> {
-    const finalizers = metadata.finalizers?.filter((finalizer) => !RUKPAK_FINALIZERS.includes(finalizer));
-    await this.options.transport
-      .json({
-        method: 'PATCH',
-        path: pathOf(BUNDLE_DEPLOYMENTS, metadata),
-        query: { fieldManager: CONTROLLER_NAME },
-        headers: { ...MERGE_PATCH, ...METADATA_ONLY },
-        body: { metadata: { finalizers, resourceVersion: metadata.resourceVersion } },
-        signal,
-      })
-      .catch(ignoreNotFound);
   }
 
   /** Asks the API server, since the cache leaves out the bundles of other provisioners. */

@@ -4,7 +4,6 @@ import type { Logger } from 'pino';
 import { messageOf } from '../../api/text.js';
 import type { Controller, Instruments } from '../../controllers/controller.js';
 import { WorkQueue } from '../../controllers/work-queue.js';
-import { untilAborted } from '../../kube/backoff.js';
 import type { WatchLoop } from '../../kube/watch-loop.js';
 import { admissionEndpoint } from './admission.js';
 import type { CertificateSource, Presenter } from './certificate-source.js';
@@ -57,7 +56,7 @@ export class Webhook implements Controller, Presenter {
   }
 
   liveness(): string | undefined {
-    return [this.queue, ...this.watches].map((part) => part.problem()).find(Boolean);
+    return this.queue.liveness() ?? this.watches.map((watch) => watch.problem()).find(Boolean);
   }
 
   readiness(): string | undefined {
@@ -67,9 +66,8 @@ export class Webhook implements Controller, Presenter {
   async run(signal: AbortSignal): Promise<void> {
     this.queue.add(KEY);
     this.watches = this.source.watch?.(() => this.queue.add(KEY)) ?? [];
-    await untilAborted(signal);
+    await this.queue.run(signal);
     for (const watch of this.watches) watch.stop();
-    await this.queue.stop(true);
   }
 }
 

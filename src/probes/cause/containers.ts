@@ -1,7 +1,8 @@
 import { field, numberAt, recordsAt, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { compareText } from '../../api/text.js';
-import { findCondition, timeAt } from '../conditions.js';
+import { findCondition } from '../conditions.js';
+import { timeAt } from '../fields.js';
 import type { Cause } from './cause.js';
 
 const CRASH_LOOP_RESTARTS = 3;

@@ -1,15 +1,12 @@
 import { recordsAt, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
-import { changedAtOf, conditionIf, latest, timeAt } from '../conditions.js';
+import { changedAtOf, conditionIf } from '../conditions.js';
+import { latest, phaseOf, timeAt } from '../fields.js';
 import type { Context } from '../result.js';
 import { summarize, type Cause } from './cause.js';
 import { containerCause, readinessCause } from './containers.js';
 import { nodeCause, schedulingCause } from './placement.js';
 import { volumeCause } from './volumes.js';
-
-export function phaseOf(object: KubeObject): string | undefined {
-  return stringAt(object.status, 'phase');
-}
 
 export function hasFinished(pod: KubeObject): boolean {
   return phaseOf(pod) === 'Succeeded' || phaseOf(pod) === 'Failed';

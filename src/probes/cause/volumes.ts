@@ -1,6 +1,7 @@
 import { field, recordsAt, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { conditionIf } from '../conditions.js';
+import { phaseOf } from '../fields.js';
 import type { Context } from '../result.js';
 import type { Cause } from './cause.js';
 
@@ -22,7 +23,7 @@ function requiredNames(pod: KubeObject, key: 'configMap' | 'secret'): string[] {
  */
 export function volumeCause(pod: KubeObject, context: Context): Cause | undefined {
   const mounting =
-    stringAt(pod.status, 'phase') === 'Pending' &&
+    phaseOf(pod) === 'Pending' &&
     recordsAt(pod.status, 'containerStatuses').length > 0 &&
     !conditionIf(pod.status, 'PodReadyToStartContainers', 'True');
   if (!mounting || !context.complete) return undefined;

@@ -1,5 +1,5 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
-import { TextError } from '../types/invalid.js';
+import { TextError } from '../text-error.js';
 import { compileStrict, compileTest, unfit, type Compiler, type NodeOf } from './compiler.js';
 import { LOOPS, runLoop } from './loops.js';
 import { functionNamed } from './operations.js';

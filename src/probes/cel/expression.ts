@@ -3,7 +3,7 @@ import { LIMITS } from '../../api/names.js';
 import type { KubeObject } from '../../api/object.js';
 import { withoutSecretValues } from '../../api/secrets.js';
 import type { Context } from '../result.js';
-import { TextError } from '../types/invalid.js';
+import { TextError } from '../text-error.js';
 import { withinTimeLimit } from './budget.js';
 import { unfit } from './compiler.js';
 import { compileTree } from './interpreter.js';

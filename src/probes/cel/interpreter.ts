@@ -4,7 +4,7 @@
  * backtracks in `matches()`.
  */
 import type { ASTNode } from '@marcbachmann/cel-js';
-import { TextError } from '../types/invalid.js';
+import { TextError } from '../text-error.js';
 import { compileFunction, compileMethod } from './calls.js';
 import {
   absence,

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Cel from '@marcbachmann/cel-js';
 import { messageOf } from '../../api/text.js';
-import { TextError } from '../types/invalid.js';
+import { TextError } from '../text-error.js';
 
 const TIMESTAMP = 'google.protobuf.Timestamp';
 

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Re2 from 're2js';
 import { messageOf } from '../../api/text.js';
-import { TextError } from '../types/invalid.js';
+import { TextError } from '../text-error.js';
 import { OverBudget, withinTimeLimit } from './budget.js';
 import { Fault, type Run } from './values.js';
 

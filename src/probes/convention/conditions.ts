@@ -1,6 +1,6 @@
 import { field, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
-import { conditionsOf, describeCondition, isStale, type Condition } from '../conditions.js';
+import { conditionsOf, describeCondition, describeLag, isStale, type Condition } from '../conditions.js';
 import type { Sense, Signal } from './signal.js';
 import {
   reportsError,
@@ -169,10 +169,7 @@ function staleSignals(object: KubeObject, conditions: readonly Condition[], summ
   const allLag = conditions.every((each) => !each.observedGeneration || isStale(object, each));
   return conditions
     .filter((each) => isStale(object, each) && (allLag || each === summary || VITAL.test(wordsOf(each.type))))
-    .map(({ type, observedGeneration }) => ({
-      sense: 'stale',
-      message: `${type} describes generation ${observedGeneration}, not ${object.metadata.generation}`,
-    }));
+    .map((each) => ({ sense: 'stale', message: describeLag(object, each) }));
 }
 
 /** A run that has only begun has not reached its goal. */

@@ -1,36 +1,25 @@
-import { field, isRecord, numberAt, stringAt } from '../../api/json.js';
+import { field, isRecord } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
-import { changedAtOf, isStale } from '../conditions.js';
+import { changedAtOf, describeLag, isStale } from '../conditions.js';
+import { phaseOf } from '../fields.js';
 import { PASS, type Context, type Replicas, type Result } from '../result.js';
 import { conditionSignals, hasPauseCondition } from './conditions.js';
 import { fieldSignals, proseSignals } from './fields.js';
 import { awaitFirstStatus, isBlank } from './first-status.js';
 import { partSignals } from './parts.js';
 import { replicaSignals, replicasOf } from './replicas.js';
-import { decide, isSilent, only, type Signal } from './signal.js';
+import { decide, isSilent, withSense, type Signal } from './signal.js';
 
 function isSet(object: KubeObject, ...flags: string[]): boolean {
   return flags.some((flag) => field(object, 'spec', flag) === true);
 }
 
 function isPaused(object: KubeObject): boolean {
-  return (
-    isSet(object, 'paused', 'pause') ||
-    hasPauseCondition(object.status) ||
-    stringAt(object.status, 'phase') === 'Paused'
-  );
+  return isSet(object, 'paused', 'pause') || hasPauseCondition(object.status) || phaseOf(object) === 'Paused';
 }
 
 function signalsOf(object: KubeObject, status: Record<string, unknown>, replicas?: Replicas): Signal[] {
-  if (isStale(object)) {
-    const observed = numberAt(status, 'observedGeneration');
-    return [
-      {
-        sense: 'stale',
-        message: `the status describes generation ${observed}, not ${object.metadata.generation}`,
-      },
-    ];
-  }
+  if (isStale(object)) return [{ sense: 'stale', message: describeLag(object) }];
   const conditions = conditionSignals(object, status);
   // The other fields name no generation, and were written with the conditions.
   if (conditions.length > 0 && conditions.every(({ sense }) => sense === 'stale')) return conditions;
@@ -41,11 +30,11 @@ function signalsOf(object: KubeObject, status: Record<string, unknown>, replicas
 
 /** Pausing excuses the rollout, not lost pods. Under `spec.paused`, an operator may never read the new spec. */
 function despitePause(object: KubeObject, signals: Signal[], replicas?: Replicas): Signal[] {
-  const stale = only(signals, 'stale');
+  const stale = withSense(signals, 'stale');
   if (stale.length > 0) return isSet(object, 'paused', 'pause') ? [] : stale;
   return [
-    ...only(signals, 'halted', 'failed', 'resting', 'impaired'),
-    ...only(replicaSignals(replicas), 'unready', 'incomplete'),
+    ...withSense(signals, 'halted', 'failed', 'resting', 'impaired'),
+    ...withSense(replicaSignals(replicas), 'unready', 'incomplete'),
   ];
 }
 

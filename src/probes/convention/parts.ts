@@ -3,7 +3,7 @@ import type { KubeObject } from '../../api/object.js';
 import { conditionSignals, isVouchedFor } from './conditions.js';
 import { fieldSignals, isNotThePresent } from './fields.js';
 import { replicaSignals, replicasOf } from './replicas.js';
-import { isSilent, only, type Sense, type Signal } from './signal.js';
+import { isSilent, withSense, type Sense, type Signal } from './signal.js';
 
 /** A mapping inside a status, such as a listener or a component. */
 interface Part {
@@ -39,9 +39,10 @@ function signalsOf(object: KubeObject, { path, value }: Part, whole: readonly Si
   const conditions = conditionSignals(object, value);
   const fields = fieldSignals(object.kind, value);
   if (isSilent(whole)) return [...conditions, ...fields, ...replicaSignals(replicasOf(undefined, value))];
-  const health = only(fieldSignals(object.kind, { health: value.health }), 'failed', 'impaired');
-  const unexplained = only(whole, 'unready').length > 0 && only(whole, 'working', 'resting').length === 0;
-  const failures = unexplained || REPORT.test(path) ? only(fields, 'failed') : [];
+  const health = withSense(fieldSignals(object.kind, { health: value.health }), 'failed', 'impaired');
+  const unexplained =
+    withSense(whole, 'unready').length > 0 && withSense(whole, 'working', 'resting').length === 0;
+  const failures = unexplained || REPORT.test(path) ? withSense(fields, 'failed') : [];
   return [...conditions, ...health, ...failures];
 }
 
@@ -60,5 +61,5 @@ export function partSignals(
       message: `${part.path}: ${message}`,
     })),
   );
-  return isVouchedFor(status) ? only(signals, 'halted', 'failed', 'impaired') : signals;
+  return isVouchedFor(status) ? withSense(signals, 'halted', 'failed', 'impaired') : signals;
 }

@@ -32,7 +32,7 @@ export interface Signal {
 const PRECEDENCE = Object.keys(OUTCOMES);
 const MESSAGES_SHOWN = 3;
 
-export function only(signals: readonly Signal[], ...senses: Sense[]): Signal[] {
+export function withSense(signals: readonly Signal[], ...senses: Sense[]): Signal[] {
   return signals.filter(({ sense }) => senses.includes(sense));
 }
 
@@ -41,7 +41,7 @@ export function isSilent(signals: readonly Signal[]): boolean {
 }
 
 function messagesOf(signals: readonly Signal[], sense: Sense): string[] {
-  return [...new Set(only(signals, sense).map(({ message }) => message))].sort(compareText);
+  return [...new Set(withSense(signals, sense).map(({ message }) => message))].sort(compareText);
 }
 
 /** The outcome of the leading sense, with what was seen of it. A status that says nothing passes. */

@@ -1,9 +1,9 @@
 import { parseJson, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { conditionsOf, isStale, type Condition } from '../conditions.js';
+import { countOf } from '../fields.js';
 import { PASS, type Result } from '../result.js';
 import { resultOf, staleResult } from './results.js';
-import { countOf } from './workload.js';
 
 const ESSENTIAL = new Set(['AbleToScale', 'ScalingActive']);
 /** The target was scaled to zero on purpose, or was scaled a moment ago. */

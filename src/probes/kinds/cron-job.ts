@@ -2,11 +2,11 @@ import { field, recordsAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { compareText } from '../../api/text.js';
 import { isOwnedBy } from '../cause/ownership.js';
-import { describeCondition, timeAt } from '../conditions.js';
+import { describeCondition } from '../conditions.js';
+import { countOf, timeAt } from '../fields.js';
 import { PASS, type Context, type Result } from '../result.js';
 import { failureOfJob, hasSucceeded, jobRule } from './job.js';
 import { resultOf } from './results.js';
-import { countOf } from './workload.js';
 
 function createdAt(job: KubeObject): number {
   return timeAt(job.metadata, 'creationTimestamp') ?? 0;

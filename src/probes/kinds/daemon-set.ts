@@ -1,8 +1,9 @@
 import { field, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { runsImagesOf } from '../cause/ownership.js';
+import { countOf } from '../fields.js';
 import type { Context, Result } from '../result.js';
-import { amountOf, countOf, judgeWorkload } from './workload.js';
+import { amountOf, judgeWorkload } from './workload.js';
 
 /** Unlike a Deployment's, it rounds up. It may be zero only if the rollout surges. */
 function maxUnavailableOf(rolling: unknown, desired: number): number {

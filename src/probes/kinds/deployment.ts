@@ -3,8 +3,9 @@ import { field, isRecord, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { isOwnedBy, ownerName, runsImagesOf, selectorOf } from '../cause/ownership.js';
 import { conditionIf, findCondition, type Condition } from '../conditions.js';
+import { countOf } from '../fields.js';
 import type { Context, Result } from '../result.js';
-import { amountOf, countOf, desiredOf, judgeWorkload } from './workload.js';
+import { amountOf, desiredOf, judgeWorkload } from './workload.js';
 
 const HASH_LABEL = 'pod-template-hash';
 const MAX_NAME_LENGTH = 253;

@@ -1,8 +1,8 @@
 import type { KubeObject } from '../../api/object.js';
 import { conditionIf, isStale } from '../conditions.js';
+import { countOf } from '../fields.js';
 import { PASS, type Result } from '../result.js';
 import { resultOf, staleResult } from './results.js';
-import { countOf } from './workload.js';
 
 /** A budget that allows no disruption just now is doing its job; one that is already overdrawn is not. */
 export function disruptionBudgetRule(budget: KubeObject): Result {

@@ -5,9 +5,9 @@ import { findPods } from '../cause/ownership.js';
 import { changedAtWith, explainPods, isActive } from '../cause/pod.js';
 import { quotaCause } from '../cause/quota.js';
 import { conditionIf, type Condition } from '../conditions.js';
+import { countOf } from '../fields.js';
 import { PASS, type Context, type Result } from '../result.js';
 import { resultOf } from './results.js';
-import { countOf } from './workload.js';
 
 /** `FailureTarget` and `SuccessCriteriaMet` seal a Job's fate while its last pods terminate. */
 export function failureOfJob({ status }: KubeObject): Condition | undefined {

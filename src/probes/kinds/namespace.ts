@@ -1,5 +1,5 @@
 import type { KubeObject } from '../../api/object.js';
-import { phaseOf } from '../cause/pod.js';
+import { phaseOf } from '../fields.js';
 import { PASS, type Result } from '../result.js';
 import { resultOf } from './results.js';
 

@@ -1,8 +1,9 @@
 import { numberAt, recordsAt, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { isFailing } from '../cause/containers.js';
-import { explainPods, isReady, phaseOf } from '../cause/pod.js';
+import { explainPods, isReady } from '../cause/pod.js';
 import { findCondition, isStale } from '../conditions.js';
+import { phaseOf } from '../fields.js';
 import { PASS, type Context, type Outcome, type Result } from '../result.js';
 import { resultOf, staleResult } from './results.js';
 

@@ -1,8 +1,9 @@
 import type { KubeObject } from '../../api/object.js';
 import { runsImagesOf } from '../cause/ownership.js';
 import { conditionIf } from '../conditions.js';
+import { countOf } from '../fields.js';
 import type { Context, Result } from '../result.js';
-import { countOf, desiredOf, judgeWorkload } from './workload.js';
+import { desiredOf, judgeWorkload } from './workload.js';
 
 /** Also for ReplicationControllers. Neither has a strategy, nor replaces pods when its template changes. */
 export function replicaSetRule(set: KubeObject, context: Context): Result {

@@ -1,7 +1,8 @@
 import { field, numberAt, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
+import { countOf } from '../fields.js';
 import type { Context, Result } from '../result.js';
-import { amountOf, countOf, desiredOf, judgeWorkload } from './workload.js';
+import { amountOf, desiredOf, judgeWorkload } from './workload.js';
 
 /** A terminating pod counts in `replicas` but under neither revision, so the counts alone would mislead. */
 function hasOutdatedPods(set: KubeObject, partition: number): boolean {

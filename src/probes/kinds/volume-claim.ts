@@ -1,7 +1,7 @@
 import { stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
-import { phaseOf } from '../cause/pod.js';
 import { conditionIf } from '../conditions.js';
+import { phaseOf } from '../fields.js';
 import { PASS, type Context, type Result } from '../result.js';
 import { lookupFailure, resultOf } from './results.js';
 

@@ -1,6 +1,6 @@
 import { stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
-import { phaseOf } from '../cause/pod.js';
+import { phaseOf } from '../fields.js';
 import { PASS, type Result } from '../result.js';
 import { resultOf } from './results.js';
 

@@ -1,6 +1,7 @@
 import { field, recordsAt, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
-import { changedAtOf, latest, timeAt } from '../conditions.js';
+import { changedAtOf } from '../conditions.js';
+import { latest, timeAt } from '../fields.js';
 import { PASS, type Context, type Result } from '../result.js';
 import { lookupFailure, worstResult } from './results.js';
 

@@ -27,11 +27,6 @@ export interface Rollout {
   currentPods: (pods: KubeObject[]) => KubeObject[];
 }
 
-/** A counter in the status. Kubernetes leaves out those that are zero. */
-export function countOf(object: KubeObject, name: string): number {
-  return Math.max(0, numberAt(object.status, name) ?? 0);
-}
-
 export function desiredOf(object: KubeObject): number {
   return Math.max(0, numberAt(object.spec, 'replicas') ?? 1);
 }

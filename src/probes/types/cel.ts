@@ -5,7 +5,7 @@ import { OverBudget } from '../cel/budget.js';
 import { compileExpression, type Expression } from '../cel/expression.js';
 import { Fault } from '../cel/values.js';
 import { PASS, type Context, type Result, type Rule } from '../result.js';
-import { compileField } from './invalid.js';
+import { compileField } from '../text-error.js';
 import { show } from './values.js';
 
 type CelSpec = NonNullable<ProbeSpec['cel']>;

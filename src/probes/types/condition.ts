@@ -1,5 +1,5 @@
 import type { ProbeSpec } from '../../api/types.js';
-import { changedAtOf, describeCondition, findCondition, isStale } from '../conditions.js';
+import { changedAtOf, describeCondition, describeLag, findCondition, isStale } from '../conditions.js';
 import { PASS, type Rule } from '../result.js';
 
 export function conditionProbe({ type, status = 'True' }: NonNullable<ProbeSpec['condition']>): Rule {
@@ -8,10 +8,8 @@ export function conditionProbe({ type, status = 'True' }: NonNullable<ProbeSpec[
     const condition = findCondition(object.status, type);
     if (!condition) return { outcome: 'NotReady', message: `condition ${type} is absent, ${expected}` };
     const changedAt = changedAtOf(object, [condition]);
-    if (isStale(object, condition)) {
-      const message = `condition ${type} describes generation ${condition.observedGeneration}, not ${object.metadata.generation}`;
-      return { outcome: 'Stale', message, changedAt };
-    }
+    if (isStale(object, condition))
+      return { outcome: 'Stale', message: describeLag(object, condition), changedAt };
     if (condition.status === status) return { ...PASS, changedAt };
     return { outcome: 'NotReady', message: `${expected}, found ${describeCondition(condition)}`, changedAt };
   };

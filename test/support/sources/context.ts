@@ -1,6 +1,7 @@
 import type { KubeObject } from '../../../src/api/object.js';
 import type { Source } from '../../../src/api/types.js';
-import { unpack, type SourceContext } from '../../../src/sources/unpack.js';
+import type { SourceContext } from '../../../src/sources/source.js';
+import { unpack } from '../../../src/sources/unpack.js';
 import { PASSWORD, USERNAME } from './server.js';
 
 export function secret(name: string, values: Record<string, string>): KubeObject {

@@ -1,12 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { shellWord } from '../../../src/api/text.js';
 import type { Finding } from '../../../src/api/types.js';
-import { commandsFor, shellWord } from '../../../src/cli/explain/commands.js';
+import { commandsFor } from '../../../src/cli/explain/commands.js';
 import { explanationOf } from '../../../src/cli/explain/explanation.js';
 import { leaseWarning } from '../../../src/cli/explain/lease.js';
 import { nearNames } from '../../../src/cli/explain/suggest.js';
-import { ageOf, wantsColour } from '../../../src/cli/explain/terminal.js';
+import { ageOf, wantsColour } from '../../../src/cli/terminal.js';
 import { bundleWith, finding, judged, SCREEN } from '../../support/explained.js';
 
 const commands = (worst: Partial<Finding>, target = {}) =>

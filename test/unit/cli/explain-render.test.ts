@@ -8,7 +8,7 @@ import { exitCodeFor } from '../../../src/cli/exit.js';
 import { explanationOf, outcomeOf } from '../../../src/cli/explain/explanation.js';
 import { fleetOf, summaryOf } from '../../../src/cli/explain/fleet.js';
 import { renderBundle, renderFleet, renderJson } from '../../../src/cli/explain/render.js';
-import { packagePath } from '../../../src/sandbox/controller.js';
+import { packagePath } from '../../../src/sandbox/package.js';
 import {
   bundleWith,
   entry,

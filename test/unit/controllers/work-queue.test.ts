@@ -77,7 +77,7 @@ test('a long run of reconciles without I/O lets timers fire', async () => {
   const doneByNextTurn = new Promise((resolve) => setImmediate(() => resolve(done)));
   for (let i = 0; i < 100; i++) queue.add(`key-${i}`);
   expect(await doneByNextTurn).toBeLessThan(100);
-  await queue.stop(false);
+  await queue.run(AbortSignal.abort());
 });
 
 test('a restart calls off the running reconcile and runs it again', async () => {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parseDuration } from '../../../src/api/duration.js';
 import { UNKNOWN_REASONS } from '../../../src/api/verdict.js';
-import { packagePath } from '../../../src/sandbox/controller.js';
+import { packagePath } from '../../../src/sandbox/package.js';
 import { alertRules, RULES_FILE } from '../../support/prometheus.js';
 
 const HEADER = `# Generated from rules.yaml: npm run generate

@@ -1,19 +1,20 @@
 import { beforeEach, expect, it, onTestFinished, vi } from 'vitest';
 import { WorkQueue, type QueueOptions } from '../../../src/controllers/work-queue.js';
+import { untilAborted } from '../../../src/kube/backoff.js';
 import { LeaderElector } from '../../../src/kube/leader-election.js';
 import { leaseLock } from '../../../src/kube/lease.js';
 import { Transport, type Login } from '../../../src/kube/transport.js';
 import { watchOne, type ObjectListener } from '../../../src/kube/watch-one.js';
 import { Metrics } from '../../../src/manager/metrics/metrics.js';
 import { LeaseCell, TIMING } from '../../support/lease.js';
-import { never, serve, silent, startManager, untilAborted, useFakeClock } from '../../support/manager.js';
+import { never, serve, silent, startManager, useFakeClock } from '../../support/manager.js';
 
 const MINUTE = 60_000;
 const NODES = { apiVersion: 'v1', kind: 'Node', plural: 'nodes', namespaced: false };
 const pass = (milliseconds: number) => vi.advanceTimersByTimeAsync(milliseconds);
 
 function queued(options: Partial<QueueOptions> = {}) {
-  const queue = new WorkQueue({
+  return new WorkQueue({
     name: 'test',
     reconcile: async () => undefined,
     workers: 1,
@@ -23,7 +24,6 @@ function queued(options: Partial<QueueOptions> = {}) {
     log: silent,
     ...options,
   });
-  return { queue, run: untilAborted, liveness: () => queue.problem() };
 }
 
 /** A server that answers every request with 503, as a proxy in front of a dead API server does. */
@@ -48,7 +48,7 @@ beforeEach(useFakeClock);
 it('fails for a reconcile that is stuck past its deadline', async () => {
   const install = queued({ reconcile: never });
   const { get } = await startManager({ install, health: queued() });
-  install.queue.add('shop');
+  install.add('shop');
   await pass(MINUTE);
   expect(await get('/livez')).toBe('200 ok');
   await pass(MINUTE);
@@ -59,8 +59,8 @@ it('fails for a queue that has work but makes no progress', async () => {
   const health = queued();
   const { get } = await startManager({ install: queued(), health });
   // Nothing outside the queue can stall it, so its workers are paused from within.
-  health.queue['laneFor']('shop').pause();
-  health.queue.add('shop');
+  health['laneFor']('shop').pause();
+  health.add('shop');
   await pass(MINUTE);
   await expectOnlyFailure(get, 'health', 'makes no progress');
 });
@@ -108,7 +108,7 @@ it('passes through an idle hour, on the leader and the standby, and when work th
   });
   await pass(60 * MINUTE);
   expect(await get('/livez')).toBe('200 ok');
-  for (const key of ['a', 'b', 'c']) health.queue.add(key);
+  for (const key of ['a', 'b', 'c']) health.add(key);
   expect(health.liveness()).toBeUndefined();
 });
 
@@ -120,7 +120,7 @@ it('passes through an hour in which the API server and a registry are down', asy
   const { get } = await startManager({ install, 'leader-election': elector });
   await pass(MINUTE);
   link.down = true;
-  for (const key of ['a', 'b', 'c']) install.queue.add(key);
+  for (const key of ['a', 'b', 'c']) install.add(key);
   for (let minute = 0; minute < 60; minute++) {
     await pass(MINUTE);
     expect(await get('/livez')).toBe('200 ok');

@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { untilAborted } from '../../../src/kube/backoff.js';
 import { createLogger } from '../../../src/manager/log.js';
 import { Manager } from '../../../src/manager/manager.js';
-import { never, silent, startManager, untilAborted } from '../../support/manager.js';
+import { never, silent, startManager } from '../../support/manager.js';
 
 const idle = { run: untilAborted };
 

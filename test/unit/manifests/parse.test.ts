@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parseManifestsInBackground } from '../../../src/manifests/background.js';
-import { isManifestPath, parseManifests, rejectDuplicates } from '../../../src/manifests/parse.js';
+import { rejectDuplicates } from '../../../src/manifests/objects.js';
+import { isManifestPath, parseManifests } from '../../../src/manifests/parse.js';
 
 const file = (content: string | Buffer, path = 'f.yaml') => ({ path, content: Buffer.from(content) });
 const parse = (content: string | Buffer) => parseManifests([file(content)]);

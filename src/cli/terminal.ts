@@ -1,6 +1,6 @@
 import { stripVTControlCharacters, styleText } from 'node:util';
-import { printable } from '../../api/text.js';
-import type { Verdict } from '../../api/verdict.js';
+import { printable } from '../api/text.js';
+import type { Verdict } from '../api/verdict.js';
 
 export interface Screen {
   colour: boolean;
@@ -22,6 +22,7 @@ const STYLES = {
   heading: 'bold',
   aside: 'dim',
   warning: 'yellow',
+  command: 'cyan',
 } as const satisfies Record<Verdict, string> & Record<string, string>;
 
 const AGE_UNITS = { d: 86_400, h: 3600, m: 60 };
@@ -31,7 +32,7 @@ export function wantsColour({ isTTY }: { isTTY?: boolean }, env: NodeJS.ProcessE
 }
 
 /** Makes text safe to print, then styles it. */
-export function paint(text: string, style: keyof typeof STYLES, { colour }: Screen): string {
+export function paint(text: string, style: keyof typeof STYLES, { colour }: Pick<Screen, 'colour'>): string {
   return colour ? styleText(STYLES[style], printable(text), { validateStream: false }) : printable(text);
 }
 
@@ -51,7 +52,7 @@ export function treeLines(branches: readonly Branch[]): string[] {
 }
 
 /** Aligns cells that may already be styled. */
-export function tableLines(rows: readonly string[][]): string[] {
+export function tableLines(rows: readonly string[][], gap = 2): string[] {
   const widthOf = (cell = ''): number => stripVTControlCharacters(cell).length;
   const widths = (rows[0] ?? []).map((_, column) =>
     rows.reduce((widest, row) => Math.max(widest, widthOf(row[column])), 0),
@@ -59,7 +60,7 @@ export function tableLines(rows: readonly string[][]): string[] {
   return rows.map((row) =>
     row
       .map((cell, column) => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell)))
-      .join('  ')
+      .join(' '.repeat(gap))
       .trimEnd(),
   );
 }

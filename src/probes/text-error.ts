@@ -1,4 +1,4 @@
-import { messageOf } from '../../api/text.js';
+import { messageOf } from '../api/text.js';
 
 /** A fault in a probe's text, at an offset into it. */
 export class TextError extends Error {

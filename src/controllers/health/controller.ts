@@ -1,0 +1,66 @@
+import type { Controller } from '../controller.js';
+import { probesSelecting } from '../probe-sets.js';
+import type { Shared } from '../shared.js';
+import { WorkQueue } from '../work-queue.js';
+import { HealthLoop } from './health-loop.js';
+
+/** Readiness waits this long for the bundles' objects. A kind that cannot be read must not hold it up for good. */
+const WARM_UP_MS = 10_000;
+
+/** Decides when the health loop looks at a bundle, and when it has looked at enough of them to be ready. */
+export class HealthController implements Controller {
+  readonly queue: WorkQueue;
+  private readonly loop: HealthLoop;
+  /** The bundles whose objects have not been read since the start. Absent until the bundles are known. */
+  private cold?: Set<string>;
+
+  constructor(private readonly shared: Shared) {
+    const { bundles, probeSets, leadership, instruments, log } = shared;
+    this.loop = new HealthLoop({
+      ...shared,
+      sharedProbesFor: (bundle) => probesSelecting(probeSets.values(), bundle),
+      enqueue: (name) => this.queue.add(name),
+      onWarm: (name) => this.cold?.delete(name),
+    });
+    this.queue = new WorkQueue({
+      name: 'health',
+      reconcile: (name, signal) => this.loop.reconcile(name, signal),
+      workers: 16,
+      deadlineMs: 60_000,
+      retry: { firstMs: 50, capMs: 5000 },
+      drains: true,
+      instruments,
+      log,
+    });
+    for (const mirror of [bundles, probeSets]) mirror.onSynced(() => this.warmUp());
+    bundles.onChange((name, _before, after) => this.cold && !this.loop.isEcho(after) && this.queue.add(name));
+    probeSets.onChange((_name, before, after) => before?.probes !== after?.probes && this.enqueueAll());
+    leadership.onChange(() => this.enqueueAll());
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    await this.queue.run(signal);
+    this.loop.close();
+  }
+
+  liveness(): string | undefined {
+    return this.queue.liveness();
+  }
+
+  readiness(): string | undefined {
+    return this.cold?.size === 0 ? undefined : "the bundles' objects have not been read yet";
+  }
+
+  /** No bundle is judged before the ProbeSets that may apply to it are known. */
+  private warmUp(): void {
+    const { bundles, probeSets } = this.shared;
+    if (!bundles.synced || !probeSets.synced) return;
+    this.cold = new Set(bundles.names());
+    setTimeout(() => this.cold?.clear(), WARM_UP_MS).unref();
+    this.enqueueAll();
+  }
+
+  private enqueueAll(): void {
+    if (this.cold) for (const name of this.shared.bundles.names()) this.queue.add(name);
+  }
+}

@@ -1,0 +1,92 @@
+import { keyOf, type KubeObject } from '../../api/object.js';
+import type { InventoryEntry, ObjectSelector } from '../../api/types.js';
+import type { Member } from '../../health/observation.js';
+import { isExpiring, sightingOf } from '../../health/sighting.js';
+import { releaseQuery } from '../../inventory/helm-release.js';
+import { describeUnread, type Listed } from '../../inventory/membership.js';
+import type { CacheQuery } from '../../kube/cache/view.js';
+import { couldSelectRef, selects } from '../../probes/selector.js';
+import type { Bundle } from '../bundles.js';
+import { Evaluator, type Evaluation } from './evaluator.js';
+
+/** What has been asked of the API server and not yet answered: what verdicts rest on, or only their causes. */
+export type Awaited = 'verdicts' | 'causes';
+
+/** Turns the members of one pass into sightings, noting what is still awaited and what should be confirmed. */
+export class Look {
+  readonly evaluations = new Map<KubeObject, Evaluation>();
+  readonly hearsay = new Map<string, CacheQuery>();
+  readonly pending = new Set<string>();
+  awaiting?: Awaited;
+  expiresAt = Infinity;
+
+  constructor(
+    private readonly bundle: Bundle,
+    private readonly evaluator: Evaluator,
+    private readonly earlier: ReadonlyMap<KubeObject, Evaluation>,
+  ) {}
+
+  at({ entry, found }: Listed): Member {
+    if (!found) return { entry };
+    const { query, lookup } = found;
+    const { health, observe } = this.bundle.spec;
+    const ignored = isIgnored(health?.ignore, entry, lookup.state === 'ready' ? lookup.object : undefined);
+    if (lookup.state !== 'ready') {
+      if (lookup.state === 'loading') this.await(entry, 'verdicts');
+      return { entry, ignored, sighting: { state: 'unreadable', message: describeUnread(lookup) } };
+    }
+
+    // A Job can finish and be removed between two passes; its last state is its result.
+    const object =
+      lookup.object ?? (lookup.removed && isExpiring(lookup.removed) ? lookup.removed : undefined);
+    if (!object) {
+      // Helm deletes what an upgrade drops, and word of that can overtake word of the upgrade.
+      const release = entry.observed === 'helmRelease' && observe?.helmRelease;
+      if (release) this.hearsay.set(keyOf(entry), releaseQuery(release));
+      else if (!lookup.removed) this.hearsay.set(keyOf(entry), query);
+      return { entry, ignored, sighting: { state: 'absent', deleted: lookup.removed !== undefined } };
+    }
+    if (ignored) return { entry, ignored, sighting: sightingOf(object, []) };
+
+    const { results, related, expiresAt } = this.evaluationOf(object);
+    // A verdict that changes while its object does not may only show what a stalled watch has failed to tell us.
+    const atStake = entry.memory?.verdict === 'Broken' || results.some(({ outcome }) => outcome !== 'Pass');
+    if ((atStake && this.earlier.has(object)) || expiresAt) this.hearsay.set(keyOf(entry), query);
+    if (related?.some(([, snapshot]) => snapshot.state === 'loading')) {
+      // With no history, the verdict itself rests on the pods' timestamps.
+      const firstSight = entry.observed && entry.memory?.uid === undefined;
+      const undecided = firstSight || results.some(({ reason }) => reason === 'ObjectLookupFailure');
+      this.await(entry, undecided ? 'verdicts' : 'causes');
+      if (firstSight)
+        return { entry, sighting: { state: 'unreadable', message: describeUnread({ state: 'loading' }) } };
+    }
+    return { entry, sighting: sightingOf(object, results) };
+  }
+
+  private await(entry: InventoryEntry, what: Awaited): void {
+    this.pending.add(keyOf(entry));
+    if (this.awaiting !== 'verdicts') this.awaiting = what;
+  }
+
+  private evaluationOf(object: KubeObject): Evaluation {
+    const earlier = this.earlier.get(object);
+    const evaluation =
+      earlier && this.evaluator.stillHolds(earlier) ? earlier : this.evaluator.evaluate(object);
+    this.evaluations.set(object, evaluation);
+    this.expiresAt = Math.min(this.expiresAt, evaluation.expiresAt ?? Infinity);
+    return evaluation;
+  }
+}
+
+function isIgnored(
+  ignore: ObjectSelector[] | undefined,
+  entry: InventoryEntry,
+  object: KubeObject | undefined,
+): boolean {
+  return (ignore ?? []).some((selector) => {
+    if (object) return selects(selector, object);
+    // The labels went with the object, so what was known of it stands.
+    const byLabel = selector.matchLabels ?? selector.matchExpressions;
+    return couldSelectRef(selector, entry) && (!byLabel || entry.memory?.ignored === true);
+  });
+}

@@ -1,0 +1,66 @@
+import { BUNDLE_DEPLOYMENTS, PROBE_SETS } from '../api/names.js';
+import { messageOf } from '../api/text.js';
+import { untilAborted } from '../kube/backoff.js';
+import { ObjectCache } from '../kube/cache/object-cache.js';
+import { Discovery } from '../kube/discovery.js';
+import { hasCode } from '../kube/errors.js';
+import { Mirror } from '../kube/mirror.js';
+import type { WatchLoop } from '../kube/watch-loop.js';
+import { toBundle, type Bundle } from './bundles.js';
+import type { Controller, ControllerOptions } from './controller.js';
+import { toProbeSet, type CompiledProbeSet } from './probe-sets.js';
+import { StatusWriter } from './status-writer.js';
+
+const WATCH_LOG_INTERVAL_MS = 60_000;
+
+/** What the controllers have in common. */
+export interface Shared extends ControllerOptions {
+  discovery: Discovery;
+  cache: ObjectCache;
+  bundles: Mirror<Bundle>;
+  probeSets: Mirror<CompiledProbeSet>;
+  writer: StatusWriter;
+}
+
+export function share(options: ControllerOptions): Shared {
+  const { transport, instruments, log } = options;
+  const lastLogged = new Map<string, number>();
+  const onError = (kind: string, error: unknown): void => {
+    instruments.watchFailed(kind);
+    if (
+      hasCode(error, 410) ||
+      performance.now() < (lastLogged.get(kind) ?? -Infinity) + WATCH_LOG_INTERVAL_MS
+    )
+      return;
+    lastLogged.set(kind, performance.now());
+    log.warn({ kind, error: messageOf(error) }, 'cannot watch; retrying');
+  };
+  const bundles = new Mirror({ transport, resource: BUNDLE_DEPLOYMENTS, keep: toBundle, onError });
+  const probeSets = new Mirror({ transport, resource: PROBE_SETS, keep: toProbeSet, onError });
+  const discovery = new Discovery(transport);
+  const cache = new ObjectCache({
+    transport,
+    discovery,
+    reachableSince: () => bundles.connectedSince,
+    onError,
+  });
+  return { ...options, discovery, cache, bundles, probeSets, writer: new StatusWriter(transport, bundles) };
+}
+
+/** Runs the watches behind the shared caches. */
+export function watchesController({ bundles, probeSets, cache }: Shared): Controller {
+  let loops: WatchLoop[] = [];
+  return {
+    async run(signal) {
+      loops = [bundles.start(), probeSets.start()];
+      await untilAborted(signal);
+      for (const loop of loops) loop.stop();
+      cache.stop();
+    },
+    liveness: () => [...loops, ...cache.loops()].map((loop) => loop.problem()).find(Boolean),
+    readiness() {
+      const behind = [bundles, probeSets].find(({ synced }) => !synced);
+      return behind && `the ${behind.resource.plural} have not been listed yet`;
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import { numberAt, stringAt } from '../api/json.js';
+import type { KubeObject } from '../api/object.js';
+
+/** An RFC 3339 time in epoch milliseconds. */
+export function timeAt(value: unknown, ...path: string[]): number | undefined {
+  const text = stringAt(value, ...path) ?? '';
+  const time = /^\d{4}-\d\d-\d\dT/.test(text) ? Date.parse(text) : NaN;
+  // Go writes an unset time as the year 1.
+  return time > 0 ? time : undefined;
+}
+
+export function latest(times: readonly (number | undefined)[]): number | undefined {
+  return times.reduce((a, b) => (a === undefined || (b !== undefined && b > a) ? b : a), undefined);
+}
+
+export function phaseOf(object: KubeObject): string | undefined {
+  return stringAt(object.status, 'phase');
+}
+
+/** A counter in the status. Kubernetes leaves out those that are zero. */
+export function countOf(object: KubeObject, name: string): number {
+  return Math.max(0, numberAt(object.status, name) ?? 0);
+}
