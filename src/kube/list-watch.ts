@@ -93,14 +93,18 @@ export interface Follower {
 export async function follow(transport: Transport, follower: Follower, signal: AbortSignal): Promise<void> {
   let position: Position | undefined;
   let failures = 0;
+  let interrupted = false;
   while (!signal.aborted) {
     let opened = Infinity;
     let wait = 0;
     try {
+      if (position && interrupted && (await isAhead(transport, position, signal))) position = undefined;
       position ??= await follower.sync();
+      interrupted = false;
       await watch(transport, position, follower, () => (opened = performance.now()), signal);
     } catch (error) {
       if (signal.aborted) return;
+      interrupted = true;
       if (cannotResume(error)) position = undefined;
       if (error instanceof ApiError) wait = error.retryAfterMs ?? 0;
       follower.onError(error);
@@ -112,6 +116,19 @@ export async function follow(transport: Transport, follower: Follower, signal: A
 }
 
 type Position = Awaited<ReturnType<Follower['sync']>>;
+
+/**
+ * Whether the server has gone back to before the position, as when etcd is restored. It accepts a watch from there,
+ * and says nothing until it has caught up.
+ */
+async function isAhead(
+  transport: Transport,
+  { collection, resourceVersion }: Position,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const { metadata } = await listPage(transport, { ...collection, metadataOnly: true }, { limit: 1 }, signal);
+  return isLater(resourceVersion, metadata.resourceVersion);
+}
 
 /** History was compacted, the kind went away, or etcd was restored to before the position. */
 function cannotResume(error: unknown): boolean {

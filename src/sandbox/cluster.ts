@@ -4,6 +4,7 @@ import type { Transport } from '../kube/transport.js';
 import {
   auditFlags,
   endpointAt,
+  ETCD_DATA,
   startApiServer,
   startControllerManager,
   startEtcd,
@@ -48,6 +49,8 @@ export interface Cluster extends Endpoint {
   stopApiServer(): Promise<void>;
   /** Brings it back on the same port, with the same data. */
   startApiServer(): Promise<void>;
+  /** Stops etcd while the action backs up or restores its data. Stop the API server first. */
+  withEtcdStopped(action: (dataDirectory: string) => Promise<void>): Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -74,7 +77,7 @@ export async function startCluster(options: ClusterOptions = {}): Promise<Cluste
 async function assemble(site: Site, options: ClusterOptions, defer: Defer): Promise<Omit<Cluster, 'stop'>> {
   const { directory, programs, identities } = site;
   const { tokens } = identities;
-  const etcd = await startEtcd(site);
+  let etcd = await startEtcd(site);
   defer(() => etcd.child.stop('SIGKILL'));
 
   const auditLog = join(directory, 'audit.log');
@@ -131,6 +134,11 @@ async function assemble(site: Site, options: ClusterOptions, defer: Defer): Prom
     },
     async startApiServer() {
       apiServer = await retryingTakenPorts(() => startApiServer(site, endpoint, flags));
+    },
+    async withEtcdStopped(action) {
+      await etcd.child.stop();
+      await action(join(directory, ETCD_DATA));
+      etcd = await startEtcd(site, etcd.url);
     },
   };
 }

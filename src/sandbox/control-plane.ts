@@ -17,11 +17,14 @@ function launch({ directory, programs }: Site, name: keyof Programs, flags: stri
   return startChild(programs[name], flags, { logFile: join(directory, `${name}.log`), env: {} });
 }
 
-export function startEtcd(site: Site): Promise<{ child: Child; url: string }> {
+export const ETCD_DATA = 'etcd';
+
+/** On a free port, unless it is to come back at an earlier address. */
+export function startEtcd(site: Site, earlierUrl?: string): Promise<{ child: Child; url: string }> {
   return retryingTakenPorts(async () => {
-    const url = `http://127.0.0.1:${await freePort()}`;
+    const url = earlierUrl ?? `http://127.0.0.1:${await freePort()}`;
     const child = await launch(site, 'etcd', [
-      `--data-dir=${join(site.directory, 'etcd')}`,
+      `--data-dir=${join(site.directory, ETCD_DATA)}`,
       `--listen-client-urls=${url}`,
       `--advertise-client-urls=${url}`,
       '--listen-peer-urls=http://127.0.0.1:0',
