@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import type { KubeObject } from '../api/object.js';
 import { withoutSecretValues } from '../api/secrets.js';
 import { messageOf, printable, truncate } from '../api/text.js';
@@ -17,11 +16,11 @@ export interface Probe {
 
 const MESSAGE_BYTES = 1024;
 
-const compiled = new LRUCache<string, Probe>({
-  max: 10_000,
-  maxSize: 2 * 1024 * 1024,
-  sizeCalculation: (_probe, key) => key.length,
-});
+/** Held weakly, so that a probe's memory goes with the last bundle that has it. */
+const compiled = new Map<string, WeakRef<Probe>>();
+const collected = new FinalizationRegistry<string>(
+  (key) => compiled.get(key)?.deref() ?? compiled.delete(key),
+);
 
 function oneLine(text: string): string {
   return truncate(printable(truncate(text, 4 * MESSAGE_BYTES)), MESSAGE_BYTES);
@@ -71,8 +70,11 @@ function orInvalid(spec: ProbeSpec, compile: (spec: ProbeSpec) => Probe): Probe 
 
 function cachedProbe(spec: ProbeSpec): Probe {
   const key = JSON.stringify(spec);
-  const probe = compiled.get(key) ?? orInvalid(spec, validProbe);
-  compiled.set(key, probe);
+  const known = compiled.get(key)?.deref();
+  if (known) return known;
+  const probe = orInvalid(spec, validProbe);
+  compiled.set(key, new WeakRef(probe));
+  collected.register(probe, key);
   return probe;
 }
 

@@ -1,12 +1,16 @@
 import { isRecord } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
-import { compileProbe } from '../compile.js';
+import type { ProbeSpec } from '../../api/types.js';
+import { compileProbe, type Probe } from '../compile.js';
 import type { Context, Result } from '../result.js';
 import { selects } from '../selector.js';
 import { currentConditions } from './conditions.js';
 import { isBlank } from './first-status.js';
 import { generalRule } from './general.js';
 import { OPERATOR_PROBES } from './operators.js';
+
+/** Each on first use, so that a process which meets none of these kinds never loads CEL. */
+const compiled = new Map<ProbeSpec, Probe>();
 
 /** Spares each probe from coping with the order, the history and the sloppy types of conditions. */
 function withTidyConditions(object: KubeObject): KubeObject {
@@ -28,7 +32,9 @@ export function conventionRule(object: KubeObject, context: Context): Result {
   const general = generalRule(object, context);
   const spec = OPERATOR_PROBES.find(({ selector }) => selects(selector, object));
   if (!spec || general.outcome === 'Stale' || isBlank(object.status)) return general;
-  const { outcome, message } = compileProbe(spec).run(withTidyConditions(object), context);
+  const probe = compiled.get(spec) ?? compileProbe(spec);
+  compiled.set(spec, probe);
+  const { outcome, message } = probe.run(withTidyConditions(object), context);
   const corrects =
     outcome === 'Failed' ||
     (outcome === 'Pass' && spec.replaceBuiltin === true) ||
