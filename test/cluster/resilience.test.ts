@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { DEFAULT_NAMESPACE } from '../../src/api/names.js';
+import { API_VERSION, DEFAULT_NAMESPACE } from '../../src/api/names.js';
 import { refOf, type KubeObject } from '../../src/api/object.js';
 import { microTime } from '../../src/kube/lease.js';
 import {
@@ -184,4 +184,23 @@ test('reports a workload that is already down when a selector first finds it', a
   await admin.patch(object, { status: deploymentStatus({ available: 0 }) }, '/status');
   await admin.apply(bundleDeployment('down', { observe: { selector: { matchLabels } } }));
   await cluster.until('down', verdictIs('Broken', 'Available=False'), 20_000);
+});
+
+test("writes a ProbeSet's condition again after a conflict that no change explains", async () => {
+  await start();
+  const conflict = inject(({ resource, subresource }) => resource === 'probesets' && subresource, {
+    status: 409,
+  });
+  const spec = { bundleSelector: { matchLabels: { none: 'such' } }, probes: [] };
+  const set = await admin.apply({
+    apiVersion: API_VERSION,
+    kind: 'ProbeSet',
+    metadata: { name: 'set' },
+    spec,
+  });
+  await expect.poll(() => conflict.hits).not.toEqual([]);
+  conflict.lift();
+  await expect
+    .poll(() => admin.get(set))
+    .toMatchObject({ status: { conditions: [{ type: 'Valid', status: 'True' }] } });
 });

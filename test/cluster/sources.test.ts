@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from 'vitest';
 import { DEFAULT_NAMESPACE } from '../../src/api/names.js';
 import { parseManifests } from '../../src/manifests/parse.js';
-import { bundleDeployment, configMap, installStateIs, namespace } from '../support/bundles.js';
+import { bundleDeployment, configMap, installStateIs, namespace, verdictIs } from '../support/bundles.js';
 import { useCluster } from '../support/cluster.js';
 import { startController, type ControllerProcess } from '../support/controller.js';
 import { bundleOf, configMapYaml, tgz } from '../support/sources/archive.js';
@@ -70,6 +70,39 @@ describe.concurrent('installing', () => {
     expect((await resolved('git'))?.git?.ref).toEqual({ commit });
     expect((await resolved('http'))?.http?.url).toBe(`${url}/`);
     expect(await Promise.all(['image', 'git', 'http'].map(valueOf))).toEqual(['v', 'v', 'v']);
+  });
+
+  it('fetches a lost copy again at its digest or commit, wherever the tag or branch has moved', async ({
+    expect,
+  }) => {
+    const at = (name: string, value: string) => ({ 'manifests/a.yaml': configMapYaml(name, value) });
+    const moving = repositories.create('moving');
+    const publish = (value: string) => {
+      registry.image('moving', [tgz(at('lost-image', value))]);
+      moving.commit(at('lost-git', value));
+    };
+    publish('installed');
+    const repository = `${(await serve(behindPassword(repositories.handler))).url}/moving`;
+    await create('lost-image', image('moving'));
+    await create('lost-git', { type: 'git', git: { repository, auth } });
+    for (const name of ['lost-image', 'lost-git']) await cluster.until(name, verdictIs('Healthy'));
+    publish('moved');
+
+    for (const name of ['lost-image', 'lost-git']) {
+      const copies = [
+        'secrets',
+        '-n',
+        DEFAULT_NAMESPACE,
+        '-l',
+        `core.rukpak.io/content-of=${name}`,
+        '-o',
+        'name',
+      ];
+      const stored = await cluster.kubectl('delete', ...copies);
+      await cluster.kubectl('delete', 'configmap', name);
+      await expect.poll(() => valueOf(name)).toBe('installed');
+      expect(await cluster.kubectl('get', ...copies)).toBe(stored);
+    }
   });
 
   it('upgrades when a source ConfigMap changes', async () => {
