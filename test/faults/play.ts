@@ -15,8 +15,18 @@ export interface Outcome {
   report: string;
 }
 
-/** Runs one schedule from an empty cluster back to an empty cluster. */
+const TRIES = 4;
+
+/** A run in which the bystander's Lease lapsed lacks one check, so it is repeated. One that failed never is. */
 export async function play(rig: Rig, schedule: Schedule): Promise<Outcome> {
+  for (let tries = 1; ; tries++) {
+    const outcome = await playOnce(rig, schedule);
+    if (outcome.report || !outcome.bystanderLapsed || tries === TRIES) return outcome;
+  }
+}
+
+/** Runs one schedule from an empty cluster back to an empty cluster. */
+async function playOnce(rig: Rig, schedule: Schedule): Promise<Outcome> {
   const world = new World(rig, schedule);
   const strikes: Outcome['strikes'] = {};
   const violations = new Set<string>();
