@@ -13,6 +13,7 @@ export const NAMESPACE = 'fleet';
 export const SUCCEEDED = 'InstallationSucceeded';
 export const BROKEN = 'InstallationBroken';
 const DEPLOYMENTS = `/apis/apps/v1/namespaces/${NAMESPACE}/deployments`;
+const PODS = `/api/v1/namespaces/${NAMESPACE}/pods`;
 
 export const names = (prefix: string, count: number) =>
   Array.from({ length: count }, (_, i) => `${prefix}-${i}`);
@@ -72,9 +73,10 @@ export function objectsOf(name: string): object[] {
 export function specOf(
   name: string,
   source: object = { type: 'inline', inline: { objects: objectsOf(name) } },
+  probeName = 'ready',
 ) {
   const probe = {
-    name: 'ready',
+    name: probeName,
     selector: { kind: 'Deployment' },
     cel: { rule: 'self.status.readyReplicas >= self.spec.replicas' },
   };
@@ -98,10 +100,12 @@ export class Fleet {
       const reason = conditionOf(status, 'Installed')?.reason ?? '';
       const state = reason === SUCCEEDED && status?.health?.state === 'Progressing' ? 'Progressing' : reason;
       this.lastEvent = performance.now();
-      this.states.set(metadata.name, state);
       this.writes.set(metadata.name, (this.writes.get(metadata.name) ?? 0) + 1);
-      const waiter = this.waiters.get(metadata.name);
-      if (waiter?.state === state) waiter.resolve(this.lastEvent);
+      this.enter(metadata.name, state);
+      this.enter(
+        `${metadata.name} cause`,
+        status?.health?.findings?.some(({ cause }) => cause) ? 'found' : '',
+      );
     };
     const sync = async () => ({ collection, resourceVersion: await list(this.transport, collection, see) });
     await new Promise<void>(
@@ -112,6 +116,16 @@ export class Fleet {
           signal,
         ),
     );
+  }
+
+  private enter(name: string, state: string) {
+    this.states.set(name, state);
+    const waiter = this.waiters.get(name);
+    if (waiter?.state === state) waiter.resolve(this.lastEvent);
+  }
+
+  untilExplained(name: string) {
+    return this.until(`${name} cause`, 'found');
   }
 
   /** Resolves to the time at which the state was seen. */
@@ -166,6 +180,21 @@ export class Fleet {
       headers: MERGE_PATCH,
       body,
       timeoutMs: 120_000,
+    });
+  }
+
+  /** Gives a bundle's Deployment a pod that no node will take. */
+  async strandPod(name: string) {
+    const { metadata, spec } = podTemplate(name);
+    const owner = { apiVersion: 'apps/v1', kind: 'ReplicaSet', name: `${name}-1`, uid: name };
+    const labels = { ...metadata.labels, 'pod-template-hash': '1' };
+    await this.post(PODS, { metadata: { name, labels, ownerReferences: [owner] }, spec });
+    const conditions = [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable' }];
+    await this.transport.json({
+      method: 'PATCH',
+      path: `${PODS}/${name}/status`,
+      headers: MERGE_PATCH,
+      body: { status: { conditions } },
     });
   }
 

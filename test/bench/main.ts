@@ -3,19 +3,33 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
-import { gzipSync } from 'node:zlib';
-import { Header } from 'tar';
+import { LIMITS } from '../../src/api/names.js';
+import { tgz } from '../support/sources/archive.js';
+import { report, settle } from './bench.js';
 import { copyBundle } from './copy.js';
+import { churn, clutter, idle, restart } from './cost.js';
 import { inParallel, names, objectsOf, specOf } from './fleet.js';
-import { MEASUREMENTS, report, settle } from './measurements.js';
 import { startRig } from './rig.js';
+import { causes, duringInstalls, largeBundle, latency, storm } from './speed.js';
+
+const MEASUREMENTS = {
+  latency,
+  storm,
+  idle,
+  installs: duringInstalls,
+  restart,
+  clutter,
+  causes,
+  large: largeBundle,
+  churn,
+};
 
 const { values } = parseArgs({
   options: {
     bundles: { type: 'string', default: '1000' },
     installed: { type: 'string', default: '1000' },
     samples: { type: 'string', default: '300' },
-    only: { type: 'string', default: 'latency,storm,idle,installs,restart,clutter,large' },
+    only: { type: 'string', default: 'latency,storm,idle,installs,restart,clutter,causes,large' },
   },
 });
 const chosen = values.only.split(',').map((name) => {
@@ -23,24 +37,18 @@ const chosen = values.only.split(',').map((name) => {
   throw new Error(`--only takes ${Object.keys(MEASUREMENTS).join(', ')}`);
 });
 
-function archiveOf(name: string): Buffer {
-  const content = Buffer.from(JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objectsOf(name) }));
-  const tar = Buffer.alloc(512 * (3 + Math.ceil(content.length / 512)));
-  new Header({ path: 'manifests/all.json', type: 'File', size: content.length, mode: 0o644 }).encode(tar);
-  content.copy(tar, 512);
-  return gzipSync(tar);
-}
-
 let fetches = 0;
 const archives = createServer((request, response) => {
   fetches++;
-  response.end(archiveOf(request.url!.slice(1)));
+  const list = { apiVersion: 'v1', kind: 'List', items: objectsOf(request.url!.slice(1)) };
+  response.end(tgz({ 'manifests/all.json': JSON.stringify(list) }));
 }).listen(0, '127.0.0.1');
 await once(archives, 'listening');
-const sourceOf = (name: string) => ({
-  type: 'http',
-  http: { url: `http://127.0.0.1:${(archives.address() as AddressInfo).port}/${name}` },
-});
+
+const origin = `http://127.0.0.1:${(archives.address() as AddressInfo).port}`;
+// One in ten is fetched, so that a restart has something that it could fetch again.
+const sourceOf = (name: string) =>
+  name.endsWith('0') ? { type: 'http', http: { url: `${origin}/${name}` } } : undefined;
 
 report(
   'machine',
@@ -53,14 +61,11 @@ try {
   const installed = bundles.slice(0, Number(values.installed));
   await rig.startController();
   const started = performance.now();
-  // One in ten is fetched, so that a restart has something that it could fetch again.
-  await inParallel(
-    installed,
-    (name) => rig.fleet.install(name, specOf(name, name.endsWith('0') ? sourceOf(name) : undefined)),
-    64,
-  );
+  await inParallel(installed, (name) => rig.fleet.install(name, specOf(name, sourceOf(name))), 64);
   report(`install ${installed.length} bundles`, `${((performance.now() - started) / 1000).toFixed(0)} s`);
   if (installed.length < bundles.length) {
+    // With a full history, a status is as large as it gets.
+    for (let i = 0; i < LIMITS.history; i++) await rig.fleet.flip([bundles[1]!], i % 2 === 1);
     await rig.controller.stop();
     await copyBundle(rig, bundles[1]!, bundles.slice(installed.length));
     await rig.startController();
@@ -68,7 +73,7 @@ try {
   await inParallel(twins, (name) => rig.fleet.installTwin(name));
   for (const measure of chosen) {
     await settle(rig);
-    await measure({ rig, bundles, twins, samples: Number(values.samples), fetches: () => fetches });
+    await measure({ rig, bundles, twins, samples: Number(values.samples), fetches: () => fetches, sourceOf });
   }
   report('peak memory of the last process', `${rig.mebibytes('VmHWM').toFixed(0)} MiB`);
 } finally {

@@ -12,6 +12,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { pause } from '../../src/kube/backoff.js';
 import { startCluster } from '../../src/sandbox/cluster.js';
 import { spawnController, type ControllerProcess } from '../../src/sandbox/controller.js';
 import { untilEstablished } from '../../src/sandbox/crds.js';
@@ -27,6 +28,8 @@ const AUDIT_POLICY = {
   omitStages: ['RequestReceived'],
   rules: [{ level: 'Metadata', users: ['bundle-health'] }],
 };
+
+const HEAP_HOOK = new URL('heap-hook.js', import.meta.url).href;
 
 export type Rig = Awaited<ReturnType<typeof startRig>>;
 
@@ -76,7 +79,7 @@ export async function startRig() {
     async startController(...args: string[]) {
       rig.controller = await spawnController(cluster, {
         args: ['--leader-elect', ...args],
-        env: { NODE_OPTIONS: process.env.CONTROLLER_NODE_OPTIONS },
+        env: { NODE_OPTIONS: `--import=${HEAP_HOOK} ${process.env.CONTROLLER_NODE_OPTIONS ?? ''}` },
       });
       await rig.controller.ready();
     },
@@ -106,6 +109,17 @@ export async function startRig() {
           )![1],
         ) / 1024
       );
+    },
+
+    /** What is left of the JavaScript heap after a full collection. */
+    async liveHeapMebibytes(): Promise<number> {
+      const { pid, logs } = rig.controller;
+      const from = logs().length;
+      process.kill(pid, 'SIGURG');
+      for (; ; await pause(100)) {
+        const bytes = /^live heap (\d+)\n/m.exec(logs().slice(from))?.[1];
+        if (bytes) return Number(bytes) / 2 ** 20;
+      }
     },
 
     cpuSeconds(): number {
