@@ -1,5 +1,6 @@
 import { conditionOf } from '../../src/api/bundle.js';
 import { API_VERSION } from '../../src/api/names.js';
+import { refOf, type KubeObject } from '../../src/api/object.js';
 import type { BundleStatus } from '../../src/api/types.js';
 
 export function bundleDeployment(name: string, spec: object, metadata: object = {}) {
@@ -85,4 +86,10 @@ export function verdictsIn(statuses: BundleStatus[]): string[] {
   return statuses
     .flatMap(({ health }) => health?.state ?? [])
     .filter((state, i, all) => state !== all[i - 1]);
+}
+
+/** A bundle that observes these objects, in the namespace `default`. */
+export function observing(name: string, members: KubeObject[], spec: object = {}) {
+  const objects = members.map((member) => ({ ...refOf(member), namespace: 'default' }));
+  return bundleDeployment(name, { observe: { objects }, ...spec });
 }

@@ -27,3 +27,5 @@ export function callOf({ method = 'GET', url = '', headers }: IncomingMessage, b
 export function isReconcileWrite({ method, resource }: Call): boolean {
   return method !== 'GET' && resource !== 'events' && resource !== 'leases';
 }
+
+export const watchOf = (resource: string) => (call: Call) => call.watch && call.resource === resource;

@@ -24,6 +24,8 @@ export interface BundleObjects {
   present: readonly KubeObject[];
   /** No member is unreadable. */
   complete: boolean;
+  /** Some are unreadable only until the API server answers. */
+  loading: boolean;
 }
 
 /** Evaluates objects during one pass over a bundle, reusing what still holds from the pass before. */

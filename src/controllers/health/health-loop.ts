@@ -100,7 +100,7 @@ export class HealthLoop {
     // The watches may not have delivered what was just applied, and the old objects would pass for the new.
     const { active, target } = status?.install ?? {};
     const installed = target ? undefined : active && `${active.request}/${active.content}`;
-    if (installed && installed !== tracked.installed) tracked.observer.refresh();
+    if (installed && installed !== tracked.installed) tracked.observer.refresh('all');
     tracked.installed = installed;
     return tracked;
   }
@@ -123,7 +123,7 @@ export class HealthLoop {
     const doubts = turning.flatMap((key) => (asked?.includes(key) ? [] : (pass.hearsay.get(key) ?? [])));
     if (doubts.length > 0) {
       tracked.confirming = [...(asked ?? []), ...turning];
-      for (const query of doubts) tracked.observer.refresh(query);
+      for (const query of new Set(doubts)) tracked.observer.refresh(query);
       return 0;
     }
     tracked.confirming = undefined;

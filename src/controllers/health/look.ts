@@ -15,7 +15,7 @@ export type Awaited = 'verdicts' | 'causes';
 /** Turns the members of one pass into sightings, noting what is still awaited and what should be confirmed. */
 export class Look {
   readonly evaluations = new Map<KubeObject, Evaluation>();
-  readonly hearsay = new Map<string, CacheQuery>();
+  readonly hearsay = new Map<string, CacheQuery | 'all'>();
   readonly pending = new Set<string>();
   awaiting?: Awaited;
   expiresAt = Infinity;
@@ -48,10 +48,13 @@ export class Look {
     }
     if (ignored) return { entry, ignored, sighting: sightingOf(object, []) };
 
-    const { results, related, expiresAt } = this.evaluationOf(object);
+    const { results, related, objects, expiresAt } = this.evaluationOf(object);
     // A verdict that changes while its object does not may only show what a stalled watch has failed to tell us.
     const atStake = entry.memory?.verdict === 'Broken' || results.some(({ outcome }) => outcome !== 'Pass');
-    if ((atStake && this.earlier.has(object)) || expiresAt) this.hearsay.set(keyOf(entry), query);
+    if ((atStake && this.earlier.has(object)) || expiresAt)
+      this.hearsay.set(keyOf(entry), objects ? 'all' : query);
+    // Otherwise members that read each other would take turns at being confirmed, for ever.
+    if (objects?.loading) this.await(entry, 'verdicts');
     if (related?.some(([, snapshot]) => snapshot.state === 'loading')) {
       // With no history, the verdict itself rests on the pods' timestamps.
       const firstSight = entry.observed && entry.memory?.uid === undefined;

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { keyOf, type KubeObject } from '../../api/object.js';
 import type { Member, Observation } from '../../health/observation.js';
 import { HelmRelease } from '../../inventory/helm-release.js';
-import { membershipOf, objectOf, type Listed } from '../../inventory/membership.js';
+import { membershipOf, objectOf, type Membership } from '../../inventory/membership.js';
 import type { ObjectCache, Subscriptions } from '../../kube/cache/object-cache.js';
 import { isBulky } from '../../kube/cache/trim.js';
 import type { CacheQuery } from '../../kube/cache/view.js';
@@ -32,7 +32,7 @@ export interface Pass {
   /** When a result will be out of date with nothing else changing. */
   expiresAt: number;
   /** By member: what to read again before a failure or a recovery is believed, since no fresh event showed it. */
-  hearsay: Map<string, CacheQuery>;
+  hearsay: Map<string, CacheQuery | 'all'>;
   /** Whether something is awaited about this object, if only whether it is a member. */
   isPending(key: string): boolean;
 }
@@ -42,7 +42,7 @@ export class Observer {
   private readonly subscriptions: Subscriptions;
   private readonly helm: HelmRelease;
   private probes?: BundleProbes;
-  private objects: BundleObjects = { present: [], complete: true };
+  private objects: BundleObjects = { present: [], complete: true, loading: false };
   private evaluations = new Map<KubeObject, Evaluation>();
 
   constructor(
@@ -60,18 +60,14 @@ export class Observer {
     signal: AbortSignal,
   ): Promise<Pass> {
     const probes = this.probesOf(bundle, sharedProbes);
-    const { members, release, lookupFailures, notes, loading } = membershipOf(bundle, {
+    const membership = membershipOf(bundle, {
       subscriptions: this.subscriptions,
       helm: this.helm,
       needsWhole: (query) =>
         query.kind === 'CustomResourceDefinition' || (isBulky(query) && probes.couldRead(query)),
     });
-    const evaluator = new Evaluator(
-      probes.all,
-      this.objectsOf(members, lookupFailures),
-      this.subscriptions,
-      now,
-    );
+    const { members, release, lookupFailures, notes, loading } = membership;
+    const evaluator = new Evaluator(probes.all, this.objectsOf(membership), this.subscriptions, now);
     const look = new Look(bundle, evaluator, this.evaluations);
     const seen: Member[] = [];
     let sliceStart = performance.now();
@@ -97,7 +93,7 @@ export class Observer {
   }
 
   /** Reads one query again from the API server, or all of them. */
-  refresh(query?: CacheQuery): void {
+  refresh(query: CacheQuery | 'all'): void {
     this.subscriptions.refresh(query);
   }
 
@@ -112,12 +108,14 @@ export class Observer {
     return (this.probes = new BundleProbes(spec.health?.probes, shared));
   }
 
-  private objectsOf(members: readonly Listed[], lookupFailures: readonly string[]): BundleObjects {
+  private objectsOf({ members, lookupFailures, ...membership }: Membership): BundleObjects {
     const present = members.map(objectOf).filter((object) => object !== undefined);
     const complete =
       lookupFailures.length === 0 && members.every(({ found }) => !found || found.lookup.state === 'ready');
-    if (complete !== this.objects.complete || !sameItems(present, this.objects.present)) {
-      this.objects = { present, complete };
+    const loading = membership.loading || members.some(({ found }) => found?.lookup.state === 'loading');
+    const last = this.objects;
+    if (complete !== last.complete || loading !== last.loading || !sameItems(present, last.present)) {
+      this.objects = { present, complete, loading };
     }
     return this.objects;
   }

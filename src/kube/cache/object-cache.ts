@@ -84,8 +84,9 @@ export class Subscriptions {
   }
 
   /** Asks the API server again, for one query or all. They read as loading until it answers. */
-  refresh(query?: CacheQuery): void {
-    for (const { watch, view } of query ? [this.subscribe(query)] : this.live.values()) watch.reload(view);
+  refresh(query: CacheQuery | 'all'): void {
+    const chosen = query === 'all' ? this.live.values() : [this.subscribe(query)];
+    for (const { watch, view } of chosen) watch.reload(view);
   }
 
   sweep(): void {

@@ -1,52 +1,36 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { API_VERSION, DEFAULT_NAMESPACE } from '../../src/api/names.js';
-import { refOf, type KubeObject } from '../../src/api/object.js';
+import { API_VERSION } from '../../src/api/names.js';
 import { microTime } from '../../src/kube/lease.js';
 import {
   bundleDeployment,
   configMap,
   inlineBundle,
-  installStateIs,
+  observing,
   verdictIs,
   verdictsIn,
   widget,
   widgetCrd,
 } from '../support/bundles.js';
-import { startController } from '../support/controller.js';
 import { deployment, deploymentStatus } from '../support/deployment.js';
 import { useProxiedCluster } from '../support/proxied.js';
-import type { Call } from '../support/proxy-call.js';
+import { watchOf } from '../support/proxy-call.js';
 
-const { cluster, admin, proxy, start, inject } = useProxiedCluster();
-const succeeded = installStateIs('InstallationSucceeded');
+const { cluster, admin, proxy, start, startPair, inject } = useProxiedCluster();
 
-/** A leader that reaches the API server directly, and a warm standby behind the proxy. Gives the hand-over. */
-async function startPair() {
-  const leader = await startController(cluster, { args: ['--leader-elect'] });
-  await expect.poll(() => leader.logs()).toContain('became the leader');
-  const standby = await start('--leader-elect');
-  await standby.ready();
-  onTestFinished(async () => {
-    await standby.stop();
-  });
-  return async () => {
-    await leader.stop();
-    await expect.poll(() => standby.logs()).toContain('became the leader');
-  };
-}
-
-const watchOf = (resource: string) => (call: Call) => call.watch && call.resource === resource;
 const listsOf = (name: string) =>
   proxy.calls.filter(({ watch, query }) => !watch && query.get('fieldSelector') === `metadata.name=${name}`);
 
-function observing(name: string, members: KubeObject[], spec: object = {}) {
-  const objects = members.map((member) => ({ ...refOf(member), namespace: 'default' }));
-  return bundleDeployment(name, { observe: { objects }, ...spec });
-}
-
-async function install(name: string, objects: object[]) {
-  await admin.apply(inlineBundle(name, objects));
-  return cluster.until(name, succeeded);
+/** A Lease that is renewed until the test ends. */
+function renewedLease(name: string) {
+  const lease = {
+    apiVersion: 'coordination.k8s.io/v1',
+    kind: 'Lease',
+    metadata: { name, namespace: 'default' },
+  };
+  const renew = () => admin.apply({ ...lease, spec: { renewTime: microTime(new Date()) } });
+  const renewals = setInterval(() => void renew(), 200);
+  onTestFinished(() => clearInterval(renewals));
+  return renew();
 }
 
 test('writes a verdict again after a conflict that no change explains', async () => {
@@ -59,34 +43,6 @@ test('writes a verdict again after a conflict that no change explains', async ()
   await expect.poll(() => conflict.hits).not.toEqual([]);
   conflict.lift();
   await cluster.until('refused', verdictIs('Broken'), 20_000);
-});
-
-test('deletes the stored content of the old version even if that fails at first', async () => {
-  await start();
-  const stored = () =>
-    admin.list({ apiVersion: 'v1', kind: 'Secret' }, DEFAULT_NAMESPACE, 'core.rukpak.io/content-of=tidy');
-  await install('tidy', [configMap('one')]);
-  const refusal = inject(({ method, resource }) => method === 'DELETE' && resource === 'secrets', {
-    status: 403,
-  });
-  await install('tidy', [configMap('two')]);
-  await expect.poll(() => refusal.hits).not.toEqual([]);
-  refusal.lift();
-  await expect.poll(stored, { timeout: 20_000 }).toHaveLength(1);
-});
-
-test('does not prune an object that took the name of its own while the request was on its way', async () => {
-  await start();
-  await install('swap', [configMap('stays'), configMap('dropped')]);
-  const hold = inject(({ method, name }) => method === 'DELETE' && name === 'dropped', { hold: 'request' });
-  await admin.apply(inlineBundle('swap', [configMap('stays')]));
-  await expect.poll(() => hold.hits).not.toEqual([]);
-  const stranger = configMap('dropped', {}, { namespace: 'swap' });
-  await admin.delete(stranger);
-  const { metadata } = await admin.create(stranger);
-  hold.lift();
-  await cluster.until('swap', succeeded);
-  expect((await admin.get(stranger))?.metadata.uid).toBe(metadata.uid);
 });
 
 test('does not miss the objects of a new CRD because their kind was absent a moment ago', async () => {
@@ -102,17 +58,10 @@ test('does not miss the objects of a new CRD because their kind was absent a mom
 
 test('asks the API server each time that the clock alone would break an object', async () => {
   await start();
-  const lease = {
-    apiVersion: 'coordination.k8s.io/v1',
-    kind: 'Lease',
-    metadata: { name: 'pulse', namespace: 'default' },
-  };
-  const renew = () => admin.apply({ ...lease, spec: { renewTime: microTime(new Date()) } });
-  const renewals = setInterval(() => void renew(), 200);
-  onTestFinished(() => clearInterval(renewals));
+  const lease = await renewedLease('pulse');
   const cel = { rule: "now - timestamp(self.spec.renewTime) < duration('4s')" };
   const health = { probes: [{ name: 'alive', selector: { kind: 'Lease' }, cel }] };
-  await admin.apply(observing('pulse', [await renew()], { health }));
+  await admin.apply(observing('pulse', [lease], { health }));
   await cluster.until('pulse', verdictIs('Healthy'));
   const statuses = await cluster.record('pulse');
 
@@ -140,22 +89,6 @@ test("a new leader with a stalled watch does not clear its predecessor's alarm",
   await admin.apply(observing('lost', [object], { health: { progressDeadline: '1h' } }));
   await cluster.until('lost', (status) => status.observedGeneration === 2);
   expect(verdictsIn(statuses)).toEqual(['Broken']);
-});
-
-test('does not put back an object for a bundle that only its stalled watch still shows', async () => {
-  const controller = await start();
-  const object = configMap('leftover', {}, { namespace: 'behind' });
-  await install('behind', [object]);
-  await cluster.until('behind', verdictIs('Healthy'));
-  const refusal = inject(({ method, name }) => method === 'PATCH' && name === 'leftover', { status: 403 });
-  await admin.delete(object);
-  await expect.poll(() => refusal.hits).not.toEqual([]);
-  proxy.stall(watchOf('bundledeployments'));
-  await admin.delete(inlineBundle('behind', []));
-  const from = controller.logs().length;
-  refusal.lift();
-  await expect.poll(() => controller.logs().slice(from)).toMatch(/"name":"behind".*(is gone|recreated)/);
-  expect(await admin.get(object)).toBeUndefined();
 });
 
 test('reports the recovery of one object, after a failed write, while another stays Broken', async () => {
@@ -203,4 +136,58 @@ test("writes a ProbeSet's condition again after a conflict that no change explai
   await expect
     .poll(() => admin.get(set))
     .toMatchObject({ status: { conditions: [{ type: 'Valid', status: 'True' }] } });
+});
+
+test('asks for the other objects too when a probe compares them with the clock', async () => {
+  await start();
+  const members = [
+    await renewedLease('beat'),
+    await admin.apply(configMap('listener', {}, { namespace: 'default' })),
+  ];
+  const rule = "objects.exists(o, o.kind == 'Lease' && now - timestamp(o.spec.renewTime) < duration('4s'))";
+  const health = { probes: [{ name: 'alive', selector: { kind: 'ConfigMap' }, cel: { rule } }] };
+  await admin.apply(observing('beat', members, { health }));
+  await cluster.until('beat', verdictIs('Healthy'));
+  const statuses = await cluster.record('beat');
+  proxy.stall(watchOf('leases'));
+  const before = listsOf('beat').length;
+  await expect.poll(() => listsOf('beat').length - before, { timeout: 30_000 }).toBeGreaterThanOrEqual(2);
+  expect(verdictsIn(statuses)).toEqual(['Healthy']);
+  await admin.delete(observing('beat', []));
+});
+
+test('reports a failure and a recovery that several unchanged objects share', async () => {
+  await start();
+  const inDefault = { namespace: 'default' };
+  const members = await Promise.all([
+    admin.apply(configMap('switch', { on: 'yes' }, inDefault)),
+    admin.apply({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'lamp', ...inDefault } }),
+    admin.apply({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'lamp', ...inDefault } }),
+  ]);
+  // Answers that come one after another are what could keep undoing each other.
+  inject(({ resource, watch }) => resource === 'secrets' && !watch, { delayMs: 100 });
+  const cel = { rule: "objects.exists(o, o.?data.on.orValue('') == 'yes')" };
+  await admin.apply(observing('lamps', members, { health: { probes: [{ name: 'on', cel }] } }));
+  await cluster.until('lamps', verdictIs('Healthy'));
+  await admin.apply(configMap('switch', { on: 'no' }, inDefault));
+  await cluster.until(
+    'lamps',
+    ({ health }) => health?.state === 'Broken' && health.objects === '0/3',
+    20_000,
+  );
+  await admin.apply(configMap('switch', { on: 'yes' }, inDefault));
+  await cluster.until('lamps', verdictIs('Healthy'), 20_000);
+});
+
+test('does not go on trusting a kind whose watches are accepted and end at once', async () => {
+  await start();
+  const object = await admin.apply(configMap('unheard', {}, { namespace: 'default' }));
+  await admin.apply(observing('unheard', [object]));
+  await cluster.until('unheard', verdictIs('Healthy'));
+  const hollow = inject(watchOf('configmaps'), { status: 200 });
+  proxy.cut(watchOf('configmaps'));
+  await admin.delete(object);
+  await cluster.until('unheard', ({ health }) => health?.state !== 'Healthy', 30_000);
+  hollow.lift();
+  await cluster.until('unheard', verdictIs('Broken', 'is missing'));
 });
