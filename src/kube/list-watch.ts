@@ -1,7 +1,7 @@
 import { numberAt, stringAt } from '../api/json.js';
 import type { KubeObject } from '../api/object.js';
 import { backoff, pause } from './backoff.js';
-import { ApiError, hasCode } from './errors.js';
+import { ApiError, ConnectionError, hasCode } from './errors.js';
 import { METADATA_LIST, METADATA_ONLY, pathOf, type Resource } from './resource.js';
 import { parseBody, type Transport } from './transport.js';
 
@@ -14,6 +14,11 @@ const NEWLINE = 0x0a;
  * stalled, so silence is noticed within 80 s even for a kind that never changes.
  */
 const WATCH_SECONDS = { least: 50, spread: 20, grace: 10 };
+
+/** A watch that ends sooner has failed, whatever the server said. */
+const HELD_MS = 1000;
+/** Where watches are accepted and never deliver, only a new list tells what has changed. */
+const BARREN_WATCHES = 3;
 
 export interface Collection {
   resource: Resource;
@@ -85,37 +90,42 @@ export interface Follower {
   onEvent(event: WatchEvent): void;
   /** A watch was accepted. */
   onOpen?(): void;
-  /** An attempt failed, and another will follow. */
-  onError(error: unknown): void;
+  /** An attempt failed, and another will follow. `since` is when the failures began, on the monotonic clock. */
+  onError(error: unknown, since: number): void;
 }
 
 /** Syncs, then watches from there, through every failure, until the signal aborts. */
 export async function follow(transport: Transport, follower: Follower, signal: AbortSignal): Promise<void> {
   let position: Position | undefined;
-  let failures = 0;
-  let interrupted = false;
+  /** The failures since a watch last held. */
+  let streak: { count: number; since: number } | undefined;
   while (!signal.aborted) {
     let opened = Infinity;
-    let wait = 0;
+    const held = (): boolean => performance.now() - opened > HELD_MS;
     try {
-      if (position && interrupted && (await isAhead(transport, position, signal))) position = undefined;
-      position ??= await follower.sync();
-      interrupted = false;
+      if (position && streak && (await isAhead(transport, position, signal))) position = undefined;
+      position ??= { ...(await follower.sync()), barren: 0 };
       await watch(transport, position, follower, () => (opened = performance.now()), signal);
+      if (!held()) throw new ConnectionError('the watch ended as soon as it began');
+      streak = undefined;
+      position.barren = 0;
     } catch (error) {
       if (signal.aborted) return;
-      interrupted = true;
-      if (cannotResume(error)) position = undefined;
-      if (error instanceof ApiError) wait = error.retryAfterMs ?? 0;
-      follower.onError(error);
+      if (!streak || held()) streak = { count: 0, since: performance.now() };
+      streak.count++;
+      if (cannotResume(error) || (position && opened < Infinity && ++position.barren >= BARREN_WATCHES))
+        position = undefined;
+      follower.onError(error, streak.since);
+      const asked = error instanceof ApiError ? (error.retryAfterMs ?? 0) : 0;
+      if (!held()) await pause(Math.max(asked, backoff(streak.count, 100, 5000)), signal);
     }
-    // Only a watch that held for a while is a success; one that ends at once must not be reopened in a spin.
-    failures = performance.now() - opened > 1000 ? 0 : failures + 1;
-    if (failures > 0) await pause(Math.max(wait, backoff(failures, 100, 5000)), signal);
   }
 }
 
-type Position = Awaited<ReturnType<Follower['sync']>>;
+interface Position extends Awaited<ReturnType<Follower['sync']>> {
+  /** How many accepted watches have failed since one last told of anything, or ended well. */
+  barren: number;
+}
 
 /**
  * Whether the server has gone back to before the position, as when etcd is restored. It accepts a watch from there,
@@ -156,6 +166,7 @@ async function watch(
     }
     if (type !== 'BOOKMARK') follower.onEvent({ type, object: typed(object, resource) });
     position.resourceVersion = object.metadata.resourceVersion ?? position.resourceVersion;
+    position.barren = 0;
   };
   const { resourceVersion } = position;
   await transport.stream(

@@ -22,9 +22,9 @@ export class WatchLoop {
         this.lastSign = performance.now();
         follower.onOpen?.();
       },
-      onError: (error) => {
+      onError: (error, since) => {
         this.lastSign = performance.now();
-        follower.onError(error);
+        follower.onError(error, since);
       },
     };
     follow(transport, watched, this.signal).catch((error: unknown) => (this.death = messageOf(error)));

@@ -25,7 +25,7 @@ export function watchOne(
     },
     onEvent: ({ type, object }) => listener.onObject(type === 'DELETED' ? undefined : object),
     onOpen: () => listener.onOpen?.(),
-    onError: (error) => listener.onError(error),
+    onError: (error, since) => listener.onError(error, since),
   });
   return loop;
 }

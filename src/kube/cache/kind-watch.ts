@@ -34,7 +34,6 @@ export class KindWatch {
   private population = 0;
   /** What every view reads as while no watch is open. */
   private outage: Snapshot | undefined = LOADING;
-  private failingSince?: number;
   /** Views that have asked since the kind was last found not to be served. Its CRD may have come meanwhile. */
   private readonly unanswered = new Set<View>();
 
@@ -46,7 +45,7 @@ export class KindWatch {
       sync: () => this.sync(),
       onEvent: (event) => this.onEvent(event),
       onOpen: () => this.onOpen(),
-      onError: (error) => this.onError(error),
+      onError: (error, since) => this.onError(error, since),
     });
     this.loader = new Loader({
       transport: options.transport,
@@ -121,17 +120,15 @@ export class KindWatch {
   }
 
   private onOpen(): void {
-    this.failingSince = undefined;
     this.setOutage(undefined);
     this.loader.wake();
   }
 
-  private onError(error: unknown): void {
+  private onError(error: unknown, since: number): void {
     this.options.onError(this.name.kind, error);
     if (this.resource && hasCode(error, 404)) this.options.discovery.forget(this.resource);
-    const now = performance.now();
-    this.failingSince ??= now;
-    if (now - Math.max(this.failingSince, this.options.reachableSince()) < GRACE_MS) this.outage ??= LOADING;
+    if (performance.now() - Math.max(since, this.options.reachableSince()) < GRACE_MS)
+      this.outage ??= LOADING;
     else if (error instanceof KindNotServedError)
       this.setOutage({ state: 'ready', objects: [], unserved: error.message });
     else this.setOutage({ state: 'failed', message: messageOf(error) });
