@@ -1,3 +1,4 @@
+import PQueue from 'p-queue';
 import type { KubeObject } from '../api/object.js';
 import { messageOf } from '../api/text.js';
 import { backoff, pause, retryTransient } from '../kube/backoff.js';
@@ -7,6 +8,9 @@ import type { Discovery } from '../kube/discovery.js';
 import { pathOf, SECRETS } from '../kube/resource.js';
 import type { Transport } from '../kube/transport.js';
 import { readHelmRecord, type HelmRecord } from './helm-record.js';
+
+/** At start-up every release is wanted at once, and each takes up to 64 MiB while it is being read. */
+const reads = new PQueue({ concurrency: 8 });
 
 export interface ReleaseName {
   name: string;
@@ -86,7 +90,7 @@ export class HelmRelease {
         signal,
       );
     for (let failures = 1; !signal.aborted; failures++) {
-      into.state = await retryTransient(read, signal).then(
+      into.state = await retryTransient(() => reads.add(read, { signal }), signal).then(
         (record) => ({ state: 'ready', record }),
         (error: unknown) => ({ state: 'failed', message: messageOf(error) }),
       );
