@@ -22,9 +22,15 @@ export interface Change {
   /** The same object in the installed version. */
   previous?: KubeObject;
   /** It holds an object that is kept, and so must be kept too. */
-  shelters: boolean;
+  shelters?: boolean;
   /** Its metadata in the cluster, if it exists. */
   live?: KubeObject;
+}
+
+/** An admin may have asked to keep it, unless the request came from the old manifest and the new one drops it. */
+export function isToBeKept({ object, previous, live }: Change, owner: Owner): boolean {
+  const keptByAdmin = live !== undefined && isKept(live, owner) && !(previous && isKept(previous, owner));
+  return isKept(object, owner) || keptByAdmin;
 }
 
 /**
@@ -89,12 +95,14 @@ function applyOne(
   let attempts = 0;
   const attempt = async (): Promise<void> => {
     const live = attempts++ === 0 ? known : await client.get(refOf(object));
-    // An admin may have asked to keep it, unless the request came from the old manifest and the new one drops it.
-    const keptByAdmin = live !== undefined && isKept(live, owner) && !(previous && isKept(previous, owner));
-    const kept = isKept(object, owner) || keptByAdmin || shelters;
+    if (live && known && live.metadata.uid !== known.metadata.uid && !isOwn(live, owner))
+      throw new Error(`${describeRef(refOf(object))} was replaced while it was being applied`);
+    const kept = shelters || isToBeKept({ object, previous, live }, owner);
     const desired = withOwner(live ? withoutForeignFields(object, previous, live) : object, owner, kept);
     // Who owns which field was read from this version, and an autoscaler may act at any time.
-    desired.metadata.resourceVersion = attempts < 5 ? live?.metadata.resourceVersion : undefined;
+    // For an object that never holds still, it has to be enough that it is the same object.
+    if (attempts < 5) desired.metadata.resourceVersion = live?.metadata.resourceVersion;
+    else desired.metadata.uid = live?.metadata.uid;
     const applied = await client.apply(desired);
     // References that we did not write, such as RukPak's, would still have a kept object collected.
     const references = applied.metadata.ownerReferences ?? [];

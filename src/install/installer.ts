@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { describeRef, groupKindOf, keyOf, refOf, type KubeObject, type ObjectRef } from '../api/object.js';
 import type { BundleStatus, InventoryEntry, Revision } from '../api/types.js';
-import { applyAll, checkOwnership, type Change } from './apply.js';
+import { applyAll, checkOwnership, isToBeKept, type Change } from './apply.js';
 import type { Claims } from './claims.js';
 import { forEach } from './each.js';
 import {
@@ -13,7 +13,7 @@ import {
   withPlanned,
 } from './ledger.js';
 import type { ObjectClient } from './object-client.js';
-import { sheltersOf, type Owner } from './ownership.js';
+import { isKept, sheltersOf, type Owner } from './ownership.js';
 import { finderOf, place } from './place.js';
 import { disown, prune } from './prune.js';
 
@@ -72,7 +72,10 @@ export class Installer {
   async recreate(entries: readonly InventoryEntry[], installed: Version): Promise<ObjectRef[]> {
     const { client, owner } = this.options;
     const find = finderOf(installed.objects, installed.revision.namespace);
-    const sheltering = sheltersOf(installed.objects, owner, installed.revision.namespace);
+    const sheltering = sheltersOf(
+      installed.objects.filter((object) => isKept(object, owner)),
+      installed.revision.namespace,
+    );
     const changes: Change[] = [];
     await forEach(entries, async (entry) => {
       const object = find(keyOf(entry));
@@ -96,12 +99,7 @@ export class Installer {
   ): Promise<BundleStatus> {
     const { client, owner, record, isInstalling } = this.options;
     const findPrevious = finderOf(installed?.objects ?? [], installed?.revision.namespace ?? '');
-    const sheltering = sheltersOf([...objects.values()], owner);
-    const wanted = [...objects].map(([key, object]): Change => ({
-      object,
-      previous: findPrevious(key),
-      shelters: sheltering(object),
-    }));
+    const wanted = [...objects].map(([key, object]): Change => ({ object, previous: findPrevious(key) }));
     const changes = await checkOwnership(client, wanted, owner, isInstalling);
 
     const planned = await record((status) => ({
@@ -110,11 +108,16 @@ export class Installer {
       install: { ...status.install, target },
     }));
     const entries = new Map(installedEntries(planned.inventory).map((entry) => [keyOf(entry), entry]));
+    const dropped = [...entries.keys()].flatMap((key) => (objects.has(key) ? [] : (findPrevious(key) ?? [])));
+    const sheltering = sheltersOf([
+      ...changes.filter((change) => isToBeKept(change, owner)).map(({ object }) => object),
+      ...dropped.filter((object) => isKept(object, owner)),
+    ]);
     const due = changes.flatMap((change) => {
       const entry = entries.get(keyOf(refOf(change.object)));
       const resumed = entry?.applied === target.content ? { ...change, previous: change.object } : change;
       const madeBefore = entry?.stage !== 'Planned' || entry.applied !== undefined;
-      return madeBefore && staysGone(resumed) ? [] : resumed;
+      return madeBefore && staysGone(resumed) ? [] : { ...resumed, shelters: sheltering(change.object) };
     });
     const applied = new Set<string>();
     try {

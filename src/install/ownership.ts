@@ -8,6 +8,8 @@ const KIND = BUNDLE_DEPLOYMENTS.kind;
 /** Names the bundle that let an object go, so that going back to an older version can pick it up again. */
 export const RELEASED_BY = `${GROUP}/released-by`;
 
+export const RESOURCE_POLICY = 'helm.sh/resource-policy';
+
 const HOLDS_DATA = new Set([
   'Namespace',
   'CustomResourceDefinition.apiextensions.k8s.io',
@@ -23,21 +25,20 @@ export interface Owner {
   deleteAll: boolean;
 }
 
-/** Whether an object must outlive its place in the bundle. */
-export function isKept(object: KubeObject, owner: Owner): boolean {
-  if (object.metadata.annotations?.['helm.sh/resource-policy'] === 'keep') return true;
-  return !owner.deleteAll && HOLDS_DATA.has(groupKindOf(object));
+export function isMarkedKept({ metadata }: KubeObject): boolean {
+  return metadata.annotations?.[RESOURCE_POLICY] === 'keep';
 }
 
-/** Tells which Namespaces and CRDs hold an object that is kept, and would take it along if they were deleted. */
-export function sheltersOf(
-  objects: readonly KubeObject[],
-  owner: Owner,
-  namespace?: string,
-): (object: KubeObject) => boolean {
-  const kept = objects.filter((object) => isKept(object, owner) && groupKindOf(object) !== 'Namespace');
-  const namespaces = new Set(kept.map(({ metadata }) => metadata.namespace ?? namespace));
-  const kinds = new Set<string | undefined>(kept.map(groupKindOf));
+/** Whether an object must outlive its place in the bundle. */
+export function isKept(object: KubeObject, owner: Owner): boolean {
+  return isMarkedKept(object) || (!owner.deleteAll && HOLDS_DATA.has(groupKindOf(object)));
+}
+
+/** Tells which Namespaces and CRDs hold one of these objects, and would take it along if they were deleted. */
+export function sheltersOf(kept: readonly KubeObject[], namespace?: string): (object: KubeObject) => boolean {
+  const held = kept.filter((object) => groupKindOf(object) !== 'Namespace');
+  const namespaces = new Set(held.map(({ metadata }) => metadata.namespace ?? namespace));
+  const kinds = new Set<string | undefined>(held.map(groupKindOf));
   return (object) =>
     groupKindOf(object) === 'Namespace'
       ? namespaces.has(object.metadata.name)

@@ -4,7 +4,15 @@ import { retry } from '../kube/backoff.js';
 import { forEach } from './each.js';
 import { isConflict, type ObjectClient } from './object-client.js';
 import { inWaves } from './order.js';
-import { isBundleReference, isKept, isOwn, RELEASED_BY, type Owner } from './ownership.js';
+import {
+  isBundleReference,
+  isKept,
+  isMarkedKept,
+  isOwn,
+  RELEASED_BY,
+  RESOURCE_POLICY,
+  type Owner,
+} from './ownership.js';
 
 function withoutBundleReferences({ metadata }: KubeObject): Record<string, unknown> {
   return { ownerReferences: metadata.ownerReferences?.filter((reference) => !isBundleReference(reference)) };
@@ -43,6 +51,24 @@ async function holdsAny(
   return false;
 }
 
+/** Once an object has left the inventory, only a mark on its Namespace and CRD tells that they must stay too. */
+async function keepContainers(
+  client: ObjectClient,
+  ref: ObjectRef,
+  candidates: readonly ObjectRef[],
+  owner: Owner,
+): Promise<void> {
+  const containers: ObjectRef[] = [];
+  for (const each of candidates) if (await holdsAny(client, each, [ref])) containers.push(each);
+  await withOwn(client, containers, owner, async (live) => {
+    if (isMarkedKept(live)) return;
+    await client.patchMetadata(live, {
+      ...withoutBundleReferences(live),
+      annotations: { [RESOURCE_POLICY]: 'keep' },
+    });
+  });
+}
+
 /** Deletes what a new version has dropped, and returns what it let go instead. It can be run again at any point. */
 export async function prune(
   client: ObjectClient,
@@ -58,6 +84,7 @@ export async function prune(
       if (!released && !isKept(live, owner) && !(await holdsAny(client, ref, [...staying, ...letGo]))) {
         return client.delete(live);
       }
+      if (isMarkedKept(live)) await keepContainers(client, ref, [...staying, ...dropped], owner);
       await client.patchMetadata(live, {
         ...withoutBundleReferences(live),
         labels: { [OWNER_KIND_LABEL]: null, [OWNER_NAME_LABEL]: null },

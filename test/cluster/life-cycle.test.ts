@@ -238,6 +238,34 @@ describe.concurrent('deleting a bundle', () => {
     expect(await ownersOf('namespace', 'spared', 'default')).toEqual([]);
   });
 
+  test('under DeleteAll spares the Namespace and CRD of a kept object that an upgrade let go', async () => {
+    const deleteAll = { deletionPolicy: 'DeleteAll' };
+    const crd = widgetCrd('heirloom.example.com');
+    await install('heirloom', [crd, widget('heirloom.example.com', 'w', keep)], deleteAll);
+    for (const next of ['a', 'b']) {
+      await install('heirloom', [crd, configMap(next)], deleteAll);
+      expect(await ownersOf('namespace', 'heirloom', 'default')).toEqual([]);
+      expect(await ownersOf('crd', crd.metadata.name, 'default')).toEqual([]);
+    }
+    await install('heirloom', [], deleteAll);
+    expect((await cluster.get('crd', crd.metadata.name)).metadata).not.toHaveProperty('deletionTimestamp');
+    expect(await cluster.get(crd.metadata.name, 'w', 'heirloom')).toBeDefined();
+  });
+
+  test.for([
+    ['stays', [configMap('a')]],
+    ['is-dropped', []],
+  ] as const)(
+    'under DeleteAll spares the Namespace of an object that an admin keeps, and that %s',
+    async ([name, next]) => {
+      const deleteAll = { deletionPolicy: 'DeleteAll' };
+      await install(name, [configMap('a')], deleteAll);
+      await cluster.kubectl('-n', name, 'annotate', 'configmap/a', 'helm.sh/resource-policy=keep');
+      await install(name, [...next, configMap('b')], deleteAll);
+      expect(await ownersOf('namespace', name, 'default')).toEqual([]);
+    },
+  );
+
   test('after its source was removed deletes nothing', async () => {
     await install('retired', [configMap('a')]);
     await cluster.apply(

@@ -161,8 +161,11 @@ export class InstallLoop {
     return RECREATE_CHECK_MS;
   }
 
-  private async release({ bundle, owner, installer, signal }: Job): Promise<undefined> {
+  private async release(job: Job): Promise<undefined> {
+    const { bundle, owner, installer, signal } = job;
     if (!bundle.status?.install) return;
+    // If the source is back by now, this finds that out, which calls the reconcile off.
+    await job.reread();
     await this.store.discard(owner, undefined, signal);
     await installer.release(bundle.status.inventory);
   }

@@ -34,9 +34,10 @@ export class SourceWatch {
     );
     subscriptions.sweep();
     if (snapshots.some(({ state }) => state === 'loading')) return undefined;
-    const active = status?.install?.active;
-    if (snapshots.some(({ state }) => state === 'failed') && active?.request === request)
-      return active?.source;
+    const { target, active } = status?.install ?? {};
+    const known = [target, active].find((revision) => revision?.request === request);
+    // With no news of the ConfigMaps, what was begun is carried on with, and nothing else is begun.
+    if (known && snapshots.some(({ state }) => state === 'failed')) return target && known.source;
     const versions = snapshots.map(
       (each) => each.state === 'ready' && each.objects[0]?.metadata.resourceVersion,
     );

@@ -1,0 +1,128 @@
+import { expect, test } from 'vitest';
+import { DEFAULT_NAMESPACE } from '../../src/api/names.js';
+import {
+  bundleDeployment,
+  configMap,
+  inlineBundle,
+  installStateIs,
+  namespace,
+  observing,
+  verdictIs,
+} from '../support/bundles.js';
+import { deployment } from '../support/deployment.js';
+import { useProxiedCluster } from '../support/proxied.js';
+import { watchOf } from '../support/proxy-call.js';
+
+const { cluster, admin, proxy, start, install, inject } = useProxiedCluster();
+const succeeded = installStateIs('InstallationSucceeded');
+
+test('deletes the stored content of the old version even if that fails at first', async () => {
+  await start();
+  const stored = () =>
+    admin.list({ apiVersion: 'v1', kind: 'Secret' }, DEFAULT_NAMESPACE, 'core.rukpak.io/content-of=tidy');
+  await install('tidy', [configMap('one')]);
+  const refusal = inject(({ method, resource }) => method === 'DELETE' && resource === 'secrets', {
+    status: 403,
+  });
+  await install('tidy', [configMap('two')]);
+  await expect.poll(() => refusal.hits).not.toEqual([]);
+  refusal.lift();
+  await expect.poll(stored, { timeout: 20_000 }).toHaveLength(1);
+});
+
+test('does not prune an object that took the name of its own while the request was on its way', async () => {
+  await start();
+  await install('swap', [configMap('stays'), configMap('dropped')]);
+  const hold = inject(({ method, name }) => method === 'DELETE' && name === 'dropped', { hold: 'request' });
+  await admin.apply(inlineBundle('swap', [configMap('stays')]));
+  await expect.poll(() => hold.hits).not.toEqual([]);
+  const stranger = configMap('dropped', {}, { namespace: 'swap' });
+  await admin.delete(stranger);
+  const { metadata } = await admin.create(stranger);
+  hold.lift();
+  await cluster.until('swap', succeeded);
+  expect((await admin.get(stranger))?.metadata.uid).toBe(metadata.uid);
+});
+
+test('does not put back an object for a bundle that only its stalled watch still shows', async () => {
+  const controller = await start();
+  const object = configMap('leftover', {}, { namespace: 'behind' });
+  await install('behind', [object]);
+  await cluster.until('behind', verdictIs('Healthy'));
+  const refusal = inject(({ method, name }) => method === 'PATCH' && name === 'leftover', { status: 403 });
+  await admin.delete(object);
+  await expect.poll(() => refusal.hits).not.toEqual([]);
+  proxy.stall(watchOf('bundledeployments'));
+  await admin.delete(inlineBundle('behind', []));
+  const from = controller.logs().length;
+  refusal.lift();
+  await expect.poll(() => controller.logs().slice(from)).toMatch(/"name":"behind".*(is gone|recreated)/);
+  expect(await admin.get(object)).toBeUndefined();
+});
+
+test('does not take over an object that took the name of its own while the apply was on its way', async () => {
+  await start();
+  await install('usurped', [configMap('taken', { v: '1' })]);
+  const hold = inject(({ method, name }) => method === 'PATCH' && name === 'taken', { hold: 'request' });
+  await admin.apply(inlineBundle('usurped', [configMap('taken', { v: '2' })]));
+  await expect.poll(() => hold.hits).not.toEqual([]);
+  const stranger = configMap('taken', { v: 'theirs' }, { namespace: 'usurped' });
+  await admin.delete(stranger);
+  const created = await admin.create(stranger);
+  hold.lift();
+  await cluster.until(
+    'usurped',
+    ({ install }) => install?.failure?.message.includes('set spec.adopt'),
+    20_000,
+  );
+  expect(await admin.get(stranger)).toEqual(created);
+});
+
+test('does not take back a half-made upgrade because its source cannot be watched', async () => {
+  const controller = await start();
+  await admin.apply(namespace(DEFAULT_NAMESPACE));
+  const publish = (...items: object[]) => {
+    const files = { 'all.json': JSON.stringify({ apiVersion: 'v1', kind: 'List', items }) };
+    return admin.apply(configMap('halfway', files, { namespace: DEFAULT_NAMESPACE }));
+  };
+  const [old, added] = [configMap('old'), configMap('added', {}, { namespace: 'default' })];
+  await publish(old);
+  const source = { type: 'configMaps', configMaps: [{ configMap: { name: 'halfway' } }] };
+  await admin.apply(bundleDeployment('halfway', { installNamespace: 'default', source }));
+  await cluster.until('halfway', succeeded);
+  await publish(old, added, deployment('invalid', { replicas: -1 }));
+  await cluster.until('halfway', installStateIs('UpgradeFailed'));
+
+  inject(watchOf('configmaps'), { status: 403 });
+  proxy.cut(watchOf('configmaps'));
+  await cluster.until('halfway', ({ health }) => health?.state === 'Unknown');
+  const from = controller.logs().length;
+  await expect
+    .poll(() => controller.logs().slice(from), { timeout: 20_000 })
+    .toMatch(/"name":"halfway".*reconcile failed/);
+  expect(await admin.get(added)).toBeDefined();
+  await admin.delete(bundleDeployment('halfway', {}));
+});
+
+test('does not let objects go for a spec that only its stalled watch still shows', async () => {
+  const object = configMap('held', {}, { namespace: 'undecided' });
+  const first = await start();
+  await install('undecided', [object]);
+  await first.stop();
+  await admin.apply(observing('undecided', [object]));
+
+  // The next controller lists the bundle while it has no source, and may lead only once the source is back.
+  const election = inject(({ resource }) => resource === 'leases', { status: 500 });
+  inject(watchOf('bundledeployments'), { hold: 'request' });
+  await (await start('--leader-elect')).ready();
+  const { metadata } = await admin.apply(inlineBundle('undecided', [object]));
+  const before = await admin.get(object);
+  election.lift();
+  await cluster.until('undecided', (status) => status.observedGeneration === metadata.generation);
+  expect(await admin.get(object)).toEqual(before);
+  expect(
+    proxy.calls.filter(
+      ({ method, query }) => method === 'DELETE' && query.get('labelSelector')?.includes('undecided'),
+    ),
+  ).toEqual([]);
+});
