@@ -39,6 +39,8 @@ export class WorkQueue implements Controller {
   private readonly lanes = new Map<string, PQueue>();
   /** With the time at which each was added. */
   private readonly waiting = new Map<string, number>();
+  /** Due again once no key is waiting. */
+  private readonly yielded = new Set<string>();
   private readonly running = new Map<string, Running>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
   private readonly failures = new Map<string, number>();
@@ -48,10 +50,11 @@ export class WorkQueue implements Controller {
   constructor(private readonly options: QueueOptions) {}
 
   get gauges(): { depth: number; timers: number } {
-    return { depth: this.waiting.size, timers: this.timers.size };
+    return { depth: this.waiting.size + this.yielded.size, timers: this.timers.size };
   }
 
   add(key: string): void {
+    this.yielded.delete(key);
     const running = this.running.get(key);
     if (running) running.again = true;
     if (running || this.stopped || this.waiting.has(key)) return;
@@ -63,6 +66,12 @@ export class WorkQueue implements Controller {
     void this.laneFor(key).add(() =>
       this.work(key).then(() => new Promise((resolve) => setImmediate(resolve))),
     );
+  }
+
+  /** For a reconcile whose work can wait. If other keys are waiting, it should return, and is run again after them. */
+  yields(key: string): boolean {
+    if (this.waiting.size > 0) this.yielded.add(key);
+    return this.waiting.size > 0;
   }
 
   /** Starts the key afresh: what is being done for it is out of date, and so are its failures. */
@@ -127,6 +136,10 @@ export class WorkQueue implements Controller {
         key,
         setTimeout(() => this.add(key), Math.min(Math.max(delay, 1), LONGEST_TIMER_MS)),
       );
+    }
+    for (const next of this.yielded) {
+      if (this.waiting.size > 0) break;
+      this.add(next);
     }
   }
 

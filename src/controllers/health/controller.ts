@@ -20,6 +20,7 @@ export class HealthController implements Controller {
       ...shared,
       sharedProbesFor: (bundle) => probesSelecting(probeSets.values(), bundle),
       enqueue: (name) => this.queue.add(name),
+      yields: (name) => this.queue.yields(name),
       onWarm: (name) => this.cold?.delete(name),
     });
     this.queue = new WorkQueue({

@@ -21,6 +21,8 @@ export interface HealthLoopOptions extends Clients {
   leadership: Leadership;
   sharedProbesFor(bundle: Bundle): readonly Probe[];
   enqueue(name: string): void;
+  /** Whether other bundles are waiting. If so, this one is looked at again after them. */
+  yields(name: string): boolean;
   /** A bundle has been looked at with nothing left to load. */
   onWarm(name: string): void;
 }
@@ -132,6 +134,8 @@ export class HealthLoop {
     if (change === 'none') return undefined;
     const quietFor = (tracked.quietUntil ?? 0) - performance.now();
     if (change === 'wording' && quietFor > 0) return quietFor;
+    // When much fails at once, every alarm comes before any cause.
+    if (change === 'wording' && this.options.yields(bundle.metadata.name)) return undefined;
     tracked.writing = status;
     const written = await this.options.writer
       .replace(bundle, status)

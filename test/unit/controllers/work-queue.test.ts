@@ -88,3 +88,20 @@ test('a restart calls off the running reconcile and runs it again', async () => 
   await vi.runAllTimersAsync();
   expect(signals.map(({ aborted }) => aborted)).toEqual([true, false]);
 });
+
+test('a key that yields runs again after those that wait', async () => {
+  const done: string[] = [];
+  const queue = queueOf(
+    async (key) => {
+      await taking(10);
+      if (!key.startsWith('minor') || !queue.yields(key)) done.push(key);
+      if (key === 'a') queue.add('b');
+      return undefined;
+    },
+    { workers: 1 },
+  );
+  for (const key of ['minor-1', 'minor-2', 'a']) queue.add(key);
+  await vi.runAllTimersAsync();
+  expect(done).toEqual(['a', 'b', 'minor-1', 'minor-2']);
+  expect(queue.gauges).toEqual({ depth: 0, timers: 0 });
+});
