@@ -866,6 +866,7 @@ spec:
                       - reason
                       - message
                       - lastTransitionTime
+                    x-kubernetes-map-type: atomic
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -1024,6 +1025,7 @@ spec:
                       description: ConfigMaps, which are watched for changes.
                   required:
                     - type
+                  x-kubernetes-map-type: atomic
                   description: The source, pinned to a digest or commit.
                 health:
                   type: object
@@ -2002,6 +2004,7 @@ spec:
                       - reason
                       - message
                       - lastTransitionTime
+                    x-kubernetes-map-type: atomic
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -2160,6 +2163,7 @@ spec:
                       description: ConfigMaps, which are watched for changes.
                   required:
                     - type
+                  x-kubernetes-map-type: atomic
                   description: The source, pinned to a digest or commit.
                 health:
                   type: object
@@ -2586,6 +2590,7 @@ spec:
                       - reason
                       - message
                       - lastTransitionTime
+                    x-kubernetes-map-type: atomic
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type

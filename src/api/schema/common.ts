@@ -55,6 +55,9 @@ export function keyedBy(key: string): Record<string, unknown> {
 
 export const FREE_FORM = { 'x-kubernetes-preserve-unknown-fields': true };
 
+/** The API server tracks one owner for the whole value instead of one for each field, which makes a write cheaper. */
+export const ATOMIC = { 'x-kubernetes-map-type': 'atomic' };
+
 export const labelSelectorFields = {
   matchLabels: z.record(z.string(), z.string()).describe('Labels that must all be present.').optional(),
   matchExpressions: z
@@ -86,13 +89,15 @@ export const objectRefFields = {
 
 export const conditionsSchema = z
   .array(
-    z.object({
-      type: identifier('What the condition is about.'),
-      status: z.enum(['True', 'False', 'Unknown']).describe('Whether it holds.'),
-      reason: text('Why, in one CamelCase word.'),
-      message: text('Why, for people.'),
-      lastTransitionTime: text('When the status last changed.').meta({ format: 'date-time' }),
-      observedGeneration: z.int().describe('The generation that it describes.').optional(),
-    }),
+    z
+      .object({
+        type: identifier('What the condition is about.'),
+        status: z.enum(['True', 'False', 'Unknown']).describe('Whether it holds.'),
+        reason: text('Why, in one CamelCase word.'),
+        message: text('Why, for people.'),
+        lastTransitionTime: text('When the status last changed.').meta({ format: 'date-time' }),
+        observedGeneration: z.int().describe('The generation that it describes.').optional(),
+      })
+      .meta(ATOMIC),
   )
   .meta(keyedBy('type'));

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { VERDICTS } from '../verdict.js';
-import { conditionsSchema, flag, FREE_FORM, text } from './common.js';
+import { ATOMIC, conditionsSchema, flag, FREE_FORM, text } from './common.js';
 import { sourceSchema } from './source.js';
 
 function count(description: string): z.ZodOptional<z.ZodInt> {
@@ -9,7 +9,7 @@ function count(description: string): z.ZodOptional<z.ZodInt> {
 
 // The API server's work on each write grows with the fields that it validates and tracks, and is most of the time
 // that an alarm takes. So the controller's own records are free-form to it, and are described here alone.
-const OWN_RECORD = { ...FREE_FORM, 'x-kubernetes-map-type': 'atomic' };
+const OWN_RECORD = { ...FREE_FORM, ...ATOMIC };
 
 const verdict = z.enum(VERDICTS);
 
@@ -93,7 +93,10 @@ const health = z.object({
     .optional(),
 });
 
-const resolvedSource = sourceSchema.describe('The source, pinned to a digest or commit.').optional();
+const resolvedSource = sourceSchema
+  .meta(ATOMIC)
+  .describe('The source, pinned to a digest or commit.')
+  .optional();
 
 const revision = z.object({
   request: text('A hash of the parts of the spec that decide what is installed.'),
@@ -131,7 +134,7 @@ export const statusSchema = z
       'What is installed: NAME-HASH of the content, or a Helm chart and revision.',
     ).optional(),
     resolvedSource,
-    health: health.meta({ 'x-kubernetes-map-type': 'atomic' }).describe('The verdict, and why.').optional(),
+    health: health.meta(ATOMIC).describe('The verdict, and why.').optional(),
     inventory: z
       .array(inventoryEntrySchema.meta(OWN_RECORD))
       .describe('The objects of the bundle: apiVersion, kind, namespace and name, each with its history.')
