@@ -6,13 +6,15 @@ import { list, type Collection } from '../list-watch.js';
 import type { Resource } from '../resource.js';
 import type { Transport } from '../transport.js';
 import { trim } from './trim.js';
-import { ViewIndex } from './view-index.js';
+import { matcherOf } from './view-index.js';
 import type { View } from './view.js';
 
 /** Lets queries gather, and keeps a look-up from competing with the status write that it does not hold up. */
 const GATHER_MS = 30;
 const GATHER_ROUNDS = 150;
 const PARALLEL_LISTS = 8;
+const REST_FACTOR = 4;
+const LONGEST_REST_MS = 5000;
 /** One request costs about as much as this many items of a long list. */
 const ITEMS_PER_REQUEST = 25;
 /** A load is reported as failed on this attempt. Earlier ones pass in silence. */
@@ -76,7 +78,7 @@ export class Loader {
     const waiting = [...this.waiting];
     const light = waiting.filter(({ query }) => !(bulky && query.whole));
     if (light.length > 1 && light.length * ITEMS_PER_REQUEST > this.host.population()) {
-      return this.load(light, { resource, metadataOnly: bulky });
+      return this.loadFromAll(light, { resource, metadataOnly: bulky });
     }
     const loads = waiting.slice(0, PARALLEL_LISTS).map((view) => {
       const { namespace, name, selector, whole } = view.query;
@@ -91,14 +93,23 @@ export class Loader {
     await Promise.all(loads);
   }
 
+  /**
+   * When much fails at once, queries for pods trickle in for as long as the alarms are being written, and listing
+   * all pods again and again would slow those down. So such a list is followed by a rest.
+   */
+  private async loadFromAll(views: View[], collection: Collection): Promise<void> {
+    const started = performance.now();
+    await this.load(views, collection);
+    if (!views.every(({ query }) => query.selector) || this.waiting.size === 0) return;
+    await pause(Math.min(REST_FACTOR * (performance.now() - started), LONGEST_REST_MS), this.host.signal);
+  }
+
   private async load(views: View[], collection: Collection): Promise<void> {
-    const index = new ViewIndex(collection.resource.namespaced, views);
+    const matching = matcherOf(collection.resource.namespaced, views);
     const found = new Map(views.map((view): [View, KubeObject[]] => [view, []]));
     const visit = (object: KubeObject): void => {
       let kept: KubeObject | undefined;
-      for (const view of index.candidatesFor(object)) {
-        if (view.matches(object)) found.get(view)?.push((kept ??= trim(object)));
-      }
+      for (const view of matching(object)) found.get(view)?.push((kept ??= trim(object)));
     };
     for (const view of views) {
       this.waiting.delete(view);

@@ -1,3 +1,4 @@
+import { stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import type { View } from './view.js';
 
@@ -41,4 +42,29 @@ export class ViewIndex {
   private slotOf({ namespace = '', name = '' }: { namespace?: string; name?: string }): string {
     return `${this.namespaced ? namespace : ''}/${name}`;
   }
+}
+
+/**
+ * Finds the views that an object matches, by its labels too, so that a list of many pods for many workloads takes
+ * time in proportion to the pods alone. It will not do for a watch: it cannot tell which views an object has left.
+ */
+export function matcherOf(namespaced: boolean, views: Iterable<View>): (object: KubeObject) => View[] {
+  const keySets = new Map<string, string[]>();
+  const indexes = new Map<string, ViewIndex>();
+  const slotOf = (keys: string[], labels: unknown): string =>
+    keys.map((key) => `${key}=${stringAt(labels, key)}`).join();
+  for (const view of views) {
+    const wanted = view.query.selector?.matchLabels ?? {};
+    const keys = Object.keys(wanted).sort();
+    keySets.set(keys.join(), keys);
+    const slot = slotOf(keys, wanted);
+    const index = indexes.get(slot) ?? new ViewIndex(namespaced);
+    indexes.set(slot, index);
+    index.add(view);
+  }
+  const sets = [...keySets.values()];
+  return (object) =>
+    sets
+      .flatMap((keys) => indexes.get(slotOf(keys, object.metadata.labels))?.candidatesFor(object) ?? [])
+      .filter((view) => view.matches(object));
 }

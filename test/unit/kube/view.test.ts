@@ -1,4 +1,6 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { matcherOf } from '../../../src/kube/cache/view-index.js';
 import { View } from '../../../src/kube/cache/view.js';
 import { isLater } from '../../../src/kube/list-watch.js';
 import { mergePatch } from '../../../src/kube/merge-patch.js';
@@ -65,4 +67,25 @@ test('a merge patch holds only what changed, and nulls what went', () => {
     d: [1, 2],
     f: { g: 1 },
   });
+});
+
+test('the index of a list finds exactly the views that asking each of them would', () => {
+  const maybe = <T>(...values: T[]) => fc.constantFrom<T | undefined>(undefined, ...values);
+  const labels = fc.dictionary(
+    fc.constantFrom('a', 'b', 'constructor'),
+    fc.constantFrom('', 'x', 'undefined'),
+  );
+  const matchExpressions = maybe([{ key: 'a', operator: 'Exists' as const }]);
+  const selector = fc.option(fc.record({ matchLabels: labels, matchExpressions }), { nil: undefined });
+  const queries = fc.array(fc.record({ namespace: maybe('m', 'n'), selector }));
+  const property = fc.property(queries, fc.constantFrom('m', 'n'), labels, (asked, namespace, own) => {
+    const views = asked.map((query) => new View({ group: '', kind: 'Pod', ...query }, () => {}));
+    const object = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a', namespace, labels: own } };
+    const found = matcherOf(true, views)(object).map((view) => views.indexOf(view));
+    const wanted = views.flatMap((view, index) =>
+      (view.query.namespace ?? namespace) === namespace && view.matches(object) ? [index] : [],
+    );
+    expect(found.sort((a, b) => a - b)).toEqual(wanted);
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
 });
