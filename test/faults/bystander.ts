@@ -1,6 +1,7 @@
+import { refOf } from '../../src/api/object.js';
 import { microTime } from '../../src/kube/lease.js';
-import { bundleDeployment } from '../support/bundles.js';
 import type { Admin } from '../support/admin.js';
+import { bundleDeployment, namespace } from '../support/bundles.js';
 
 const LIFETIME_MS = 4000;
 
@@ -17,18 +18,32 @@ export class Bystander {
   constructor(
     private readonly admin: Admin,
     readonly name: string,
-    namespace: string,
+    where: string,
   ) {
-    this.lease = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name, namespace } };
+    this.lease = {
+      apiVersion: 'coordination.k8s.io/v1',
+      kind: 'Lease',
+      metadata: { name, namespace: where },
+    };
   }
 
   async create(): Promise<void> {
     await this.renew();
     const { metadata, ...type } = this.lease;
-    const cel = { rule: `now - timestamp(self.spec.renewTime) < duration('${LIFETIME_MS}ms')` };
+    const fresh = (lease: string) =>
+      `now - timestamp(${lease}.spec.renewTime) < duration('${LIFETIME_MS}ms')`;
     const spec = {
-      observe: { objects: [{ ...type, ...metadata }] },
-      health: { probes: [{ name: 'alive', selector: { kind: 'Lease' }, cel }] },
+      observe: { objects: [{ ...type, ...metadata }, refOf(namespace(metadata.namespace))] },
+      health: {
+        probes: [
+          { name: 'alive', selector: { kind: 'Lease' }, cel: { rule: fresh('self') } },
+          {
+            name: 'served',
+            selector: { kind: 'Namespace' },
+            cel: { rule: `objects.exists(o, o.kind == 'Lease' && ${fresh('o')})` },
+          },
+        ],
+      },
     };
     this.uid = (await this.admin.apply(bundleDeployment(this.name, spec))).metadata.uid;
   }

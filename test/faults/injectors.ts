@@ -1,8 +1,8 @@
 import { pause } from '../../src/kube/backoff.js';
+import { ignoreRace } from '../support/admin.js';
 import type { ControllerProcess } from '../support/controller.js';
 import { isReconcileWrite, type Call } from '../support/proxy-call.js';
 import type { Fault } from '../support/proxy.js';
-import { ignoreRace } from '../support/admin.js';
 import { eventually } from './invariants.js';
 import { PERMISSIONS, type Rig } from './rig.js';
 import type { FaultName, Random } from './schedule.js';
@@ -69,6 +69,16 @@ export const INJECTORS: Record<FaultName, (occasion: Occasion) => Promise<number
     await pause(forMs + OUTLASTS_LEASE_MS);
     random.pick([stall.resume, stall.cut])();
     return stall.connections;
+  },
+
+  // As from a proxy that cannot stream: each is accepted, and ends with nothing in it.
+  async 'hollow watches'({ rig: { proxy }, random, forMs }) {
+    const chosen = someWatches(random);
+    const hollow = proxy.inject(chosen, { status: 200 });
+    proxy.cut(chosen);
+    await pause(forMs + OUTLASTS_LEASE_MS);
+    hollow.lift();
+    return hollow.hits.length;
   },
 
   // Events are lost, and the API server itself then refuses to resume from a version that it no longer has.

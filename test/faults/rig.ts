@@ -53,8 +53,9 @@ export class Rig {
   }
 
   static async start(cluster: TestCluster): Promise<Rig> {
-    const rig = new Rig(cluster, new FaultProxy(cluster));
-    await rig.proxy.listen();
+    const proxy = new FaultProxy(cluster);
+    await proxy.listen();
+    const rig = new Rig(cluster, proxy);
     await cluster.apply([
       namespace(DEFAULT_NAMESPACE),
       { apiVersion: 'v1', kind: 'ServiceAccount', metadata: ACCOUNT },

@@ -17,6 +17,7 @@ export const FAULTS = [
   'CRD deleted and recreated',
   'object replaced',
   'bundle replaced',
+  'hollow watches',
 ] as const;
 
 export type FaultName = (typeof FAULTS)[number];
