@@ -7,7 +7,7 @@ import { secretValue } from '../api/secrets.js';
 import { messageOf } from '../api/text.js';
 import { retryTransient } from '../kube/backoff.js';
 import { ignoreNotFound } from '../kube/errors.js';
-import { list } from '../kube/list-watch.js';
+import { list } from '../kube/list.js';
 import { createIn } from '../kube/namespace.js';
 import { APPLY_PATCH, METADATA_ONLY, pathOf, SECRETS } from '../kube/resource.js';
 import type { Request, Transport } from '../kube/transport.js';

@@ -4,7 +4,7 @@ import { formatDuration } from '../api/duration.js';
 import { messageOf } from '../api/text.js';
 import { hasCode } from './errors.js';
 import { microTime, type Deadline, type Lease, type LeaseLock, type LeaseSpec } from './lease.js';
-import { isLater } from './list-watch.js';
+import { isLater } from './resource.js';
 
 /** How far past the lease's duration the loop may be overdue, as in Kubernetes' own components. */
 const TOLERANCE_MS = 20_000;

@@ -1,6 +1,6 @@
 import type { KubeObject } from '../api/object.js';
-import { isLater, list } from './list-watch.js';
-import type { Resource } from './resource.js';
+import { list } from './list.js';
+import { isLater, type Resource } from './resource.js';
 import type { Transport } from './transport.js';
 import { WatchLoop } from './watch-loop.js';
 

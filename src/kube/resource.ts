@@ -36,3 +36,12 @@ export const CONFIG_MAPS: Resource = {
   plural: 'configmaps',
   namespaced: true,
 };
+
+/**
+ * Whether one resourceVersion of a kind is later than another. Kubernetes serves decimal counters; anything else
+ * (from an aggregated API) cannot be ordered, so what arrived last is believed.
+ */
+export function isLater(version: string | undefined, than: string | undefined): boolean {
+  if (!version || !than || !/^\d+$/.test(version + than)) return version !== than;
+  return version.length === than.length ? version > than : version.length > than.length;
+}

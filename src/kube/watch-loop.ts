@@ -1,6 +1,6 @@
 import { messageOf } from '../api/text.js';
-import { follow, type Follower } from './list-watch.js';
 import type { Transport } from './transport.js';
+import { follow, type Follower } from './watch.js';
 
 /** A working loop opens a watch or reports a failure far more often than this, whatever the server does. */
 const SILENCE_MS = 5 * 60_000;

@@ -1,8 +1,9 @@
 import type { KubeObject } from '../api/object.js';
-import { list, type Follower } from './list-watch.js';
+import { list } from './list.js';
 import type { Resource } from './resource.js';
 import type { Transport } from './transport.js';
 import { WatchLoop } from './watch-loop.js';
+import type { Follower } from './watch.js';
 
 export interface ObjectListener extends Pick<Follower, 'onOpen' | 'onError'> {
   /** Undefined when the object does not exist. */

@@ -3,9 +3,10 @@ import { conditionOf } from '../../src/api/bundle.js';
 import { BUNDLE_DEPLOYMENTS } from '../../src/api/names.js';
 import type { BundleDeployment } from '../../src/api/types.js';
 import { pause } from '../../src/kube/backoff.js';
-import { follow, list } from '../../src/kube/list-watch.js';
+import { list } from '../../src/kube/list.js';
 import { MERGE_PATCH, METADATA_ONLY, pathOf } from '../../src/kube/resource.js';
 import type { Transport } from '../../src/kube/transport.js';
+import { follow } from '../../src/kube/watch.js';
 import { bundleDeployment, configMap } from '../support/bundles.js';
 import { deployment, deploymentStatus, podTemplate } from '../support/deployment.js';
 

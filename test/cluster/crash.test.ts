@@ -11,7 +11,6 @@ import {
   bundleDeployment,
   configMap,
   inlineBundle,
-  installStateIs,
   namespace,
   verdictIs,
   verdictsIn,
@@ -19,6 +18,7 @@ import {
 } from '../support/bundles.js';
 import type { ControllerProcess } from '../support/controller.js';
 import { deployment } from '../support/deployment.js';
+import { succeeded } from '../support/installing.js';
 import { useProxiedCluster } from '../support/proxied.js';
 import { isReconcileWrite, type Call } from '../support/proxy-call.js';
 import type { Moment } from '../support/proxy.js';
@@ -58,7 +58,6 @@ interface Crash {
 const { cluster, admin, proxy, start } = useProxiedCluster();
 beforeAll(() => admin.apply(namespace(DEFAULT_NAMESPACE)));
 
-const succeeded = installStateIs('InstallationSucceeded');
 const ask = (name: string, version: Version) => admin.apply(inlineBundle(name, VERSIONS[version]));
 
 /** Names a write of this bundle in a way that holds for every bundle. */

@@ -10,11 +10,11 @@ import {
   verdictIs,
 } from '../support/bundles.js';
 import { deployment } from '../support/deployment.js';
+import { succeeded } from '../support/installing.js';
 import { useProxiedCluster } from '../support/proxied.js';
 import { watchOf } from '../support/proxy-call.js';
 
 const { cluster, admin, proxy, start, install, inject } = useProxiedCluster();
-const succeeded = installStateIs('InstallationSucceeded');
 
 test('deletes the stored content of the old version even if that fails at first', async () => {
   await start();

@@ -1,7 +1,8 @@
 import type { KubeObject } from '../../src/api/object.js';
 import type { BundleDeployment, BundleStatus } from '../../src/api/types.js';
-import { follow, list } from '../../src/kube/list-watch.js';
+import { list } from '../../src/kube/list.js';
 import type { Transport } from '../../src/kube/transport.js';
+import { follow } from '../../src/kube/watch.js';
 import { BUNDLE, resourceOf, type Kind } from '../support/admin.js';
 import { KINDS } from './subject.js';
 

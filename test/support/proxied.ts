@@ -1,8 +1,9 @@
 import { beforeAll, expect, onTestFinished } from 'vitest';
 import { Admin } from './admin.js';
-import { inlineBundle, installStateIs } from './bundles.js';
+import { inlineBundle } from './bundles.js';
 import { useCluster } from './cluster.js';
 import { startController } from './controller.js';
+import { succeeded } from './installing.js';
 import type { Call } from './proxy-call.js';
 import { FaultProxy, type Fault } from './proxy.js';
 
@@ -31,7 +32,7 @@ export function useProxiedCluster() {
 
   async function install(name: string, objects: object[], spec?: object) {
     await admin.apply(inlineBundle(name, objects, spec));
-    return cluster.until(name, installStateIs('InstallationSucceeded'));
+    return cluster.until(name, succeeded);
   }
 
   /** A fault that lasts until it is lifted or the test ends. */

@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../api/text.js';
 import { pause } from '../../kube/backoff.js';
 import { hasCode } from '../../kube/errors.js';
-import { follow, type Follower } from '../../kube/list-watch.js';
 import type { Transport } from '../../kube/transport.js';
+import { follow, type Follower } from '../../kube/watch.js';
 import { leaseWarnings } from './lease.js';
 import type { Report, Subject } from './subject.js';
 

@@ -2,7 +2,7 @@ import { formatSelector } from '../../api/labels.js';
 import type { KubeObject } from '../../api/object.js';
 import { messageOf } from '../../api/text.js';
 import { backoff, pause } from '../backoff.js';
-import { list, type Collection } from '../list-watch.js';
+import { list, type Collection } from '../list.js';
 import type { Resource } from '../resource.js';
 import type { Transport } from '../transport.js';
 import { trim } from './trim.js';

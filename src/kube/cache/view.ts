@@ -1,6 +1,7 @@
 import { matchesLabels } from '../../api/labels.js';
 import type { KubeObject, Query } from '../../api/object.js';
-import { isLater, type WatchEvent } from '../list-watch.js';
+import { isLater } from '../resource.js';
+import type { WatchEvent } from '../watch.js';
 
 export interface CacheQuery extends Query {
   /** For kinds that are watched by metadata alone: fetch the whole of each match. */

@@ -58,7 +58,7 @@ function startingCause(pod: KubeObject): Cause {
 }
 
 /** Why a pod is not ready. Nothing for one that is, or that succeeded. */
-export function diagnose(pod: KubeObject, context: Context): Cause | undefined {
+function diagnose(pod: KubeObject, context: Context): Cause | undefined {
   if (phaseOf(pod) === 'Failed') return failureCause(pod);
   if (hasFinished(pod) || isReady(pod)) return undefined;
   if (!isActive(pod)) return nodeCause(pod, context) ?? { kind: 'starting', text: 'terminating' };

@@ -19,7 +19,7 @@ import { constantNamed, operatorNamed } from './operations.js';
 import { Patterns } from './regex.js';
 import { Fault, Optional, worseFault, type Step } from './values.js';
 
-export const GLOBALS: readonly string[] = ['self', 'now', 'objects'];
+const GLOBALS: readonly string[] = ['self', 'now', 'objects'];
 
 const TYPE_NAMES = 'bool bytes double google int list map null_type string type uint'.split(' ');
 const FAULT_STEPS = 4;

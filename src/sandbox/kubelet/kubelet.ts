@@ -4,9 +4,10 @@ import { hashOf } from '../../api/hash.js';
 import type { KubeObject } from '../../api/object.js';
 import { pause } from '../../kube/backoff.js';
 import { ignoreNotFound } from '../../kube/errors.js';
-import { follow, list, type Collection, type WatchEvent } from '../../kube/list-watch.js';
+import { list, type Collection } from '../../kube/list.js';
 import { MERGE_PATCH, pathOf, type Resource } from '../../kube/resource.js';
 import type { Transport } from '../../kube/transport.js';
+import { follow, type WatchEvent } from '../../kube/watch.js';
 import {
   CONTROL_PLANE_NODE,
   isDown,

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { matcherOf } from '../../../src/kube/cache/view-index.js';
 import { View } from '../../../src/kube/cache/view.js';
-import { isLater } from '../../../src/kube/list-watch.js';
 import { mergePatch } from '../../../src/kube/merge-patch.js';
+import { isLater } from '../../../src/kube/resource.js';
 
 const pod = (resourceVersion: string, app = 'web') => ({
   apiVersion: 'v1',

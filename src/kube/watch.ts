@@ -2,11 +2,10 @@ import { numberAt, stringAt } from '../api/json.js';
 import type { KubeObject } from '../api/object.js';
 import { backoff, pause } from './backoff.js';
 import { ApiError, ConnectionError, hasCode } from './errors.js';
-import { METADATA_LIST, METADATA_ONLY, pathOf, type Resource } from './resource.js';
+import { listPage, typed, type Collection } from './list.js';
+import { isLater, METADATA_ONLY, pathOf } from './resource.js';
 import { parseBody, type Transport } from './transport.js';
 
-const PAGE_SIZE = 250;
-const LIST_TIMEOUT_MS = 30_000;
 const NEWLINE = 0x0a;
 
 /**
@@ -20,68 +19,9 @@ const HELD_MS = 1000;
 /** Where watches are accepted and never deliver, only a new list tells what has changed. */
 const BARREN_WATCHES = 3;
 
-export interface Collection {
-  resource: Resource;
-  namespace?: string;
-  labelSelector?: string;
-  fieldSelector?: string;
-  metadataOnly?: boolean;
-}
-
 export interface WatchEvent {
   type: 'ADDED' | 'MODIFIED' | 'DELETED';
   object: KubeObject;
-}
-
-export interface Page {
-  items: KubeObject[];
-  metadata: { resourceVersion: string; continue?: string; remainingItemCount?: number };
-}
-
-/** Lists leave out the type of their items, and metadata-only replies give the wrong one. */
-function typed(item: KubeObject, { apiVersion, kind }: Resource): KubeObject {
-  const { managedFields: _, ...metadata } = item.metadata;
-  return { ...item, apiVersion, kind, metadata };
-}
-
-export async function listPage(
-  transport: Transport,
-  { resource, namespace, labelSelector, fieldSelector, metadataOnly }: Collection,
-  paging: { limit: number; continue?: string },
-  signal?: AbortSignal,
-): Promise<Page> {
-  const { items, metadata } = await transport.json<{
-    items: KubeObject[] | null;
-    metadata: Page['metadata'];
-  }>({
-    path: pathOf(resource, { namespace }),
-    query: { labelSelector, fieldSelector, ...paging },
-    headers: metadataOnly ? METADATA_LIST : undefined,
-    timeoutMs: LIST_TIMEOUT_MS,
-    signal,
-  });
-  return { items: (items ?? []).map((item) => typed(item, resource)), metadata };
-}
-
-/** Visits every object, holding one page at a time. Returns the resourceVersion of the list. */
-export async function list(
-  transport: Transport,
-  collection: Collection,
-  visit: (object: KubeObject) => void,
-  signal?: AbortSignal,
-): Promise<string> {
-  let next: string | undefined;
-  for (;;) {
-    const { items, metadata } = await listPage(
-      transport,
-      collection,
-      { limit: PAGE_SIZE, continue: next },
-      signal,
-    );
-    items.forEach((item) => visit(item));
-    next = metadata.continue;
-    if (!next) return metadata.resourceVersion;
-  }
 }
 
 export interface Follower {
@@ -205,13 +145,4 @@ function splitLines(onLine: (line: Buffer) => void): (chunk: Buffer) => void {
     }
     if (start < chunk.length) partial.push(chunk.subarray(start));
   };
-}
-
-/**
- * Whether one resourceVersion of a kind is later than another. Kubernetes serves decimal counters; anything else
- * (from an aggregated API) cannot be ordered, so what arrived last is believed.
- */
-export function isLater(version: string | undefined, than: string | undefined): boolean {
-  if (!version || !than || !/^\d+$/.test(version + than)) return version !== than;
-  return version.length === than.length ? version > than : version.length > than.length;
 }

@@ -1,0 +1,65 @@
+import type { KubeObject } from '../api/object.js';
+import { METADATA_LIST, pathOf, type Resource } from './resource.js';
+import type { Transport } from './transport.js';
+
+const PAGE_SIZE = 250;
+const LIST_TIMEOUT_MS = 30_000;
+
+export interface Collection {
+  resource: Resource;
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+  metadataOnly?: boolean;
+}
+
+export interface Page {
+  items: KubeObject[];
+  metadata: { resourceVersion: string; continue?: string; remainingItemCount?: number };
+}
+
+/** Lists leave out the type of their items, and metadata-only replies give the wrong one. */
+export function typed(item: KubeObject, { apiVersion, kind }: Resource): KubeObject {
+  const { managedFields: _, ...metadata } = item.metadata;
+  return { ...item, apiVersion, kind, metadata };
+}
+
+export async function listPage(
+  transport: Transport,
+  { resource, namespace, labelSelector, fieldSelector, metadataOnly }: Collection,
+  paging: { limit: number; continue?: string },
+  signal?: AbortSignal,
+): Promise<Page> {
+  const { items, metadata } = await transport.json<{
+    items: KubeObject[] | null;
+    metadata: Page['metadata'];
+  }>({
+    path: pathOf(resource, { namespace }),
+    query: { labelSelector, fieldSelector, ...paging },
+    headers: metadataOnly ? METADATA_LIST : undefined,
+    timeoutMs: LIST_TIMEOUT_MS,
+    signal,
+  });
+  return { items: (items ?? []).map((item) => typed(item, resource)), metadata };
+}
+
+/** Visits every object, holding one page at a time. Returns the resourceVersion of the list. */
+export async function list(
+  transport: Transport,
+  collection: Collection,
+  visit: (object: KubeObject) => void,
+  signal?: AbortSignal,
+): Promise<string> {
+  let next: string | undefined;
+  for (;;) {
+    const { items, metadata } = await listPage(
+      transport,
+      collection,
+      { limit: PAGE_SIZE, continue: next },
+      signal,
+    );
+    items.forEach((item) => visit(item));
+    next = metadata.continue;
+    if (!next) return metadata.resourceVersion;
+  }
+}
