@@ -41,6 +41,8 @@ export class WorkQueue implements Controller {
   private readonly waiting = new Map<string, number>();
   /** Due again once no key is waiting. */
   private readonly yielded = new Set<string>();
+  /** The one of those that is waiting for a worker again. The rest need not give way to it. */
+  private resumed?: string;
   private readonly running = new Map<string, Running>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
   private readonly failures = new Map<string, number>();
@@ -55,6 +57,7 @@ export class WorkQueue implements Controller {
 
   add(key: string): void {
     this.yielded.delete(key);
+    if (key === this.resumed) this.resumed = undefined;
     const running = this.running.get(key);
     if (running) running.again = true;
     if (running || this.stopped || this.waiting.has(key)) return;
@@ -70,8 +73,9 @@ export class WorkQueue implements Controller {
 
   /** For a reconcile whose work can wait. If other keys are waiting, it should return, and is run again after them. */
   yields(key: string): boolean {
-    if (this.waiting.size > 0) this.yielded.add(key);
-    return this.waiting.size > 0;
+    const ahead = this.waiting.size - Number(this.resumed !== undefined && this.waiting.has(this.resumed));
+    if (ahead > 0) this.yielded.add(key);
+    return ahead > 0;
   }
 
   /** Starts the key afresh: what is being done for it is out of date, and so are its failures. */
@@ -140,6 +144,7 @@ export class WorkQueue implements Controller {
     for (const next of this.yielded) {
       if (this.waiting.size > 0) break;
       this.add(next);
+      this.resumed = next;
     }
   }
 

@@ -15,7 +15,7 @@ const NEWLINE = 0x0a;
 const WATCH_SECONDS = { least: 50, spread: 20, grace: 10 };
 
 /** A watch that ends sooner has failed, whatever the server said. */
-const HELD_MS = 1000;
+export const HELD_MS = 1000;
 /** Where watches are accepted and never deliver, only a new list tells what has changed. */
 const BARREN_WATCHES = 3;
 

@@ -179,15 +179,18 @@ test('reports a failure and a recovery that several unchanged objects share', as
   await cluster.until('lamps', verdictIs('Healthy'), 20_000);
 });
 
-test('does not go on trusting a kind whose watches are accepted and end at once', async () => {
+test('backs off from a status write that keeps failing, and does not read the object again for each', async () => {
   await start();
-  const object = await admin.apply(configMap('unheard', {}, { namespace: 'default' }));
-  await admin.apply(observing('unheard', [object]));
-  await cluster.until('unheard', verdictIs('Healthy'));
-  const hollow = inject(watchOf('configmaps'), { status: 200 });
-  proxy.cut(watchOf('configmaps'));
-  await admin.delete(object);
-  await cluster.until('unheard', ({ health }) => health?.state !== 'Healthy', 30_000);
-  hollow.lift();
-  await cluster.until('unheard', verdictIs('Broken', 'is missing'));
+  const up = configMap('unwritten', { state: 'up' }, { namespace: 'default' });
+  const probes = [{ name: 'up', fieldEquals: { path: '.data.state', value: 'up' } }];
+  await admin.apply(observing('unwritten', [await admin.apply(up)], { health: { probes } }));
+  await cluster.until('unwritten', verdictIs('Healthy'));
+  const refusal = inject(({ name, subresource }) => name === 'unwritten' && subresource, { status: 403 });
+  const before = listsOf('unwritten').length;
+  await admin.apply({ ...up, data: { state: 'down' } });
+  await expect.poll(() => refusal.hits.length).toBeGreaterThan(5);
+  // Once for the change, and once to confirm it.
+  expect(listsOf('unwritten').length - before).toBe(2);
+  refusal.lift();
+  await cluster.until('unwritten', verdictIs('Broken'));
 });

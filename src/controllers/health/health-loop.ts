@@ -128,7 +128,6 @@ export class HealthLoop {
       for (const query of new Set(doubts)) tracked.observer.refresh(query);
       return 0;
     }
-    tracked.confirming = undefined;
 
     const change = changeBetween(bundle.status, status);
     if (change === 'none') return undefined;
@@ -141,6 +140,7 @@ export class HealthLoop {
       .replace(bundle, status)
       .finally(() => (tracked.writing = undefined));
     if (!written) return CONFLICT_RETRY_MS;
+    tracked.confirming = undefined;
     tracked.quietUntil = change === 'wording' ? performance.now() + WORDING_INTERVAL_MS : undefined;
     return undefined;
   }

@@ -24,6 +24,8 @@ export class Look {
     private readonly bundle: Bundle,
     private readonly evaluator: Evaluator,
     private readonly earlier: ReadonlyMap<KubeObject, Evaluation>,
+    /** Each state of an object that any pass has met, even if those since could not read it. */
+    private readonly seen: WeakSet<KubeObject>,
   ) {}
 
   at({ entry, found }: Listed): Member {
@@ -36,6 +38,7 @@ export class Look {
       return { entry, ignored, sighting: { state: 'unreadable', message: describeUnread(lookup) } };
     }
 
+    const news = this.isNews(lookup.object ?? lookup.removed);
     // A Job can finish and be removed between two passes; its last state is its result.
     const object =
       lookup.object ?? (lookup.removed && isExpiring(lookup.removed) ? lookup.removed : undefined);
@@ -43,7 +46,7 @@ export class Look {
       // Helm deletes what an upgrade drops, and word of that can overtake word of the upgrade.
       const release = entry.observed === 'helmRelease' && observe?.helmRelease;
       if (release) this.hearsay.set(keyOf(entry), releaseQuery(release));
-      else if (!lookup.removed) this.hearsay.set(keyOf(entry), query);
+      else if (!news) this.hearsay.set(keyOf(entry), query);
       return { entry, ignored, sighting: { state: 'absent', deleted: lookup.removed !== undefined } };
     }
     if (ignored) return { entry, ignored, sighting: sightingOf(object, []) };
@@ -51,8 +54,7 @@ export class Look {
     const { results, related, objects, expiresAt } = this.evaluationOf(object);
     // A verdict that changes while its object does not may only show what a stalled watch has failed to tell us.
     const atStake = entry.memory?.verdict === 'Broken' || results.some(({ outcome }) => outcome !== 'Pass');
-    if ((atStake && this.earlier.has(object)) || expiresAt)
-      this.hearsay.set(keyOf(entry), objects ? 'all' : query);
+    if ((atStake && !news) || expiresAt) this.hearsay.set(keyOf(entry), objects ? 'all' : query);
     // Otherwise members that read each other would take turns at being confirmed, for ever.
     if (objects?.loading) this.await(entry, 'verdicts');
     if (related?.some(([, snapshot]) => snapshot.state === 'loading')) {
@@ -64,6 +66,12 @@ export class Look {
         return { entry, sighting: { state: 'unreadable', message: describeUnread({ state: 'loading' }) } };
     }
     return { entry, sighting: sightingOf(object, results) };
+  }
+
+  private isNews(object: KubeObject | undefined): boolean {
+    if (!object || this.seen.has(object)) return false;
+    this.seen.add(object);
+    return true;
   }
 
   private await(entry: InventoryEntry, what: Awaited): void {

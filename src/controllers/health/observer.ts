@@ -44,6 +44,7 @@ export class Observer {
   private probes?: BundleProbes;
   private objects: BundleObjects = { present: [], complete: true, loading: false };
   private evaluations = new Map<KubeObject, Evaluation>();
+  private readonly seen = new WeakSet<KubeObject>();
 
   constructor(
     private readonly clients: Clients,
@@ -68,11 +69,11 @@ export class Observer {
     });
     const { members, release, lookupFailures, notes, loading } = membership;
     const evaluator = new Evaluator(probes.all, this.objectsOf(membership), this.subscriptions, now);
-    const look = new Look(bundle, evaluator, this.evaluations);
-    const seen: Member[] = [];
+    const look = new Look(bundle, evaluator, this.evaluations, this.seen);
+    const sighted: Member[] = [];
     let sliceStart = performance.now();
     for (const member of members) {
-      seen.push(look.at(member));
+      sighted.push(look.at(member));
       if (performance.now() - sliceStart < SLICE_MS) continue;
       await setImmediate();
       signal.throwIfAborted();
@@ -83,7 +84,13 @@ export class Observer {
     this.subscriptions.sweep();
     if (!bundle.spec.observe?.helmRelease) this.helm.close();
     return {
-      observation: { members: seen, release, lookupFailures, notes, probeProblems: probes.problems(members) },
+      observation: {
+        members: sighted,
+        release,
+        lookupFailures,
+        notes,
+        probeProblems: probes.problems(members),
+      },
       awaiting: loading ? 'verdicts' : look.awaiting,
       expiresAt: look.expiresAt,
       hearsay: look.hearsay,

@@ -6,7 +6,7 @@ import { listPage, type Collection } from '../list.js';
 import type { Resource } from '../resource.js';
 import type { Transport } from '../transport.js';
 import { WatchLoop } from '../watch-loop.js';
-import type { WatchEvent } from '../watch.js';
+import { HELD_MS, type WatchEvent } from '../watch.js';
 import { Loader } from './loader.js';
 import { isBulky, trim } from './trim.js';
 import { ViewIndex } from './view-index.js';
@@ -35,6 +35,7 @@ export class KindWatch {
   private population = 0;
   /** What every view reads as while no watch is open. */
   private outage: Snapshot | undefined = LOADING;
+  private probation?: NodeJS.Timeout;
   /** Views that have asked since the kind was last found not to be served. Its CRD may have come meanwhile. */
   private readonly unanswered = new Set<View>();
 
@@ -114,18 +115,24 @@ export class KindWatch {
     const bulky = isBulky(this.name);
     let object: KubeObject | undefined;
     for (const view of this.index.candidatesFor(event.object)) {
-      if (!(bulky && view.query.whole) || type === 'DELETED')
+      if (!(bulky && view.query.whole) || type === 'DELETED' || !view.matches(event.object))
         view.onEvent({ type, object: (object ??= trim(event.object)) });
       else if (view.isNews(event)) this.loader.add(view);
     }
   }
 
+  /** After a failure that was reported, the watch has to hold first, or verdicts would flap with it. */
   private onOpen(): void {
-    this.setOutage(undefined);
-    this.loader.wake();
+    const resume = (): void => {
+      this.setOutage(undefined);
+      this.loader.wake();
+    };
+    if (this.outage?.state === 'failed') this.probation = setTimeout(resume, HELD_MS).unref();
+    else resume();
   }
 
   private onError(error: unknown, since: number): void {
+    clearTimeout(this.probation);
     this.options.onError(this.name.kind, error);
     if (this.resource && hasCode(error, 404)) this.options.discovery.forget(this.resource);
     if (performance.now() - Math.max(since, this.options.reachableSince()) < GRACE_MS)

@@ -105,3 +105,20 @@ test('a key that yields runs again after those that wait', async () => {
   expect(done).toEqual(['a', 'b', 'minor-1', 'minor-2']);
   expect(queue.gauges).toEqual({ depth: 0, timers: 0 });
 });
+
+test('keys that have yielded do not yield to each other', async () => {
+  let passes = 0;
+  const queue = queueOf(
+    async (key) => {
+      await Promise.resolve();
+      passes++;
+      if (key === 'major' || !queue.yields(key)) await taking(10);
+      return undefined;
+    },
+    { workers: 4 },
+  );
+  for (let i = 0; i < 40; i++) queue.add(`minor-${i}`);
+  queue.add('major');
+  await vi.runAllTimersAsync();
+  expect(passes).toBeLessThanOrEqual(2 * 40 + 1);
+});
