@@ -12,8 +12,11 @@ const SENSITIVE = [
   'Authorization',
 ];
 
-/** One JSON object a line, on standard output unless told otherwise. */
-export function createLogger(level: string, destination?: DestinationStream): Logger {
+/** One JSON object a line, on standard output unless told otherwise. Unbuffered, so that an exit loses or reorders none. */
+export function createLogger(
+  level: string,
+  destination: DestinationStream = pino.destination({ sync: true }),
+): Logger {
   return pino(
     {
       level,
