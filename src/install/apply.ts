@@ -2,7 +2,7 @@ import { describeRef, groupKindOf, refOf, type KubeObject } from '../api/object.
 import { retry } from '../kube/backoff.js';
 import { hasCode } from '../kube/errors.js';
 import { forEach } from './each.js';
-import { withoutForeignFields } from './foreign-fields.js';
+import { isFromManifest, withoutForeignFields } from './foreign-fields.js';
 import { isConflict, ObjectError, type ObjectClient } from './object-client.js';
 import { inWaves } from './order.js';
 import {
@@ -10,7 +10,10 @@ import {
   describeOwner,
   isBundleReference,
   isKept,
+  isMarkedKept,
   isOwn,
+  RELEASED_BY,
+  RESOURCE_POLICY,
   withOwner,
   type Owner,
 } from './ownership.js';
@@ -27,9 +30,8 @@ export interface Change {
   live?: KubeObject;
 }
 
-/** An admin may have asked to keep it, unless the request came from the old manifest and the new one drops it. */
-export function isToBeKept({ object, previous, live }: Change, owner: Owner): boolean {
-  const keptByAdmin = live !== undefined && isKept(live, owner) && !(previous && isKept(previous, owner));
+export function isToBeKept({ object, live }: Change, owner: Owner): boolean {
+  const keptByAdmin = live !== undefined && isMarkedKept(live) && !isFromManifest(live, RESOURCE_POLICY);
   return isKept(object, owner) || keptByAdmin;
 }
 
@@ -97,7 +99,7 @@ function applyOne(
     const live = attempts++ === 0 ? known : await client.get(refOf(object));
     if (live && known && live.metadata.uid !== known.metadata.uid && !isOwn(live, owner))
       throw new Error(`${describeRef(refOf(object))} was replaced while it was being applied`);
-    const kept = shelters || isToBeKept({ object, previous, live }, owner);
+    const kept = shelters || isToBeKept({ object, live }, owner);
     const desired = withOwner(live ? withoutForeignFields(object, previous, live) : object, owner, kept);
     // Who owns which field was read from this version, and an autoscaler may act at any time.
     // For an object that never holds still, it has to be enough that it is the same object.
@@ -107,7 +109,8 @@ function applyOne(
     // References that we did not write, such as RukPak's, would still have a kept object collected.
     const references = applied.metadata.ownerReferences ?? [];
     const wanted = references.filter((each) => !isBundleReference(each) || (!kept && each.uid === owner.uid));
-    if (wanted.length < references.length) await client.patchMetadata(applied, { ownerReferences: wanted });
+    if (wanted.length < references.length || applied.metadata.annotations?.[RELEASED_BY])
+      await client.patchMetadata(applied, { ownerReferences: wanted, annotations: { [RELEASED_BY]: null } });
   };
   return retry(attempt, { attempts: 8, when: isConflict, signal: client.signal });
 }

@@ -6,6 +6,18 @@ import type { KubeObject } from '../api/object.js';
 /** A tree of `managedFields`: `f:NAME` is a field, `k:KEYS` a list item, `v:VALUE` a set member, `.` the node itself. */
 type FieldSet = Record<string, unknown>;
 
+function isOurs({ manager, operation }: Record<string, unknown>): boolean {
+  return manager === CONTROLLER_NAME && operation === 'Apply';
+}
+
+/** Whether an annotation is there only because it was in a manifest, and so goes when the next one drops it. */
+export function isFromManifest(live: KubeObject, annotation: string): boolean {
+  const owners = recordsAt(live.metadata, 'managedFields').filter(({ fieldsV1 }) =>
+    field(fieldsV1, 'f:metadata', 'f:annotations', `f:${annotation}`),
+  );
+  return owners.length > 0 && owners.every(isOurs);
+}
+
 /**
  * Leaves out of an upgrade the fields that it does not change and that someone else has since taken over, so that
  * a forced apply leaves an autoscaler's replica count, or an admin's edit, alone. With no `previous` version to
@@ -17,8 +29,6 @@ export function withoutForeignFields(
   live: KubeObject,
 ): KubeObject {
   const entries = recordsAt(live.metadata, 'managedFields');
-  const isOurs = ({ manager, operation }: Record<string, unknown>): boolean =>
-    manager === CONTROLLER_NAME && operation === 'Apply';
   const ours = entries.find(isOurs)?.fieldsV1;
   const result = structuredClone(next);
   for (const entry of entries) {

@@ -16,7 +16,7 @@ import { keep, succeeded, useInstaller } from '../support/installing.js';
 const { cluster, install, uidOf, ownersOf } = useInstaller();
 
 describe.concurrent('deleting a bundle', () => {
-  test('keeps what holds data, and applying it again picks that up', async () => {
+  test('keeps what holds data, and applying it again picks that up', async ({ expect }) => {
     const objects = [
       configMap('a'),
       configMap('kept', {}, keep),
@@ -47,7 +47,7 @@ describe.concurrent('deleting a bundle', () => {
     expect(await kept()).toEqual(before);
   });
 
-  test('under DeleteAll takes its own Namespace, but not one that it only used', async () => {
+  test('under DeleteAll takes its own Namespace, but not one that it only used', async ({ expect }) => {
     await cluster.apply(namespace('used'));
     await install('all', [namespace('used'), volumeClaim('data')], { deletionPolicy: 'DeleteAll' });
     await cluster.kubectl('delete', 'bd/all');
@@ -88,6 +88,14 @@ describe.concurrent('deleting a bundle', () => {
     },
   );
 
+  test('takes an object that was let go, and came back with no wish to be kept', async () => {
+    await install('returned', [configMap('a', {}, keep)]);
+    await install('returned', []);
+    await install('returned', [configMap('a')]);
+    expect(await ownersOf('configmap', 'a', 'returned')).toEqual(['returned']);
+    expect((await cluster.get('configmap', 'a', 'returned')).metadata).not.toHaveProperty('annotations');
+  });
+
   test('after its source was removed deletes nothing', async () => {
     await install('retired', [configMap('a')]);
     await cluster.apply(
@@ -115,7 +123,7 @@ describe.concurrent('what already exists', () => {
     expect((await cluster.get('configmap', 'a', 'taken')).data).toEqual({ v: 'ours' });
   });
 
-  test('is never taken from another bundle, even by one applied at the same moment', async () => {
+  test('is never taken from another bundle, even by one applied at the same moment', async ({ expect }) => {
     const rival = (name: string) =>
       inlineBundle(name, [configMap('prize', {}, { namespace: 'default' })], { adopt: true });
     await cluster.apply([rival('rival-a'), rival('rival-b')]);
