@@ -20,6 +20,8 @@ export interface Explanation {
   /** Worst first. */
   problems: Problem[];
   healthy: ObjectRef[];
+  /** They keep their verdict for now: they are failing, but have not done so for `brokenAfter`. */
+  failing: ObjectRef[];
   ignored: ObjectRef[];
   /** Not judged: an install is bringing them in or taking them out. */
   pending: ObjectRef[];
@@ -70,7 +72,7 @@ function lagWarnings({ metadata: { generation = 0 }, status }: BundleDeployment)
 
 export function explanationOf(bundle: BundleDeployment): Explanation {
   const { metadata, spec, status = {} } = bundle;
-  const empty = { problems: [], healthy: [], ignored: [], pending: [], history: [] };
+  const empty = { problems: [], healthy: [], failing: [], ignored: [], pending: [], history: [] };
   if (!isOurs(spec)) {
     const warning = `its provisioner class is ${spec.provisionerClassName}, which bundle-health does not judge`;
     return { name: metadata.name, verdict: 'Unknown', ...empty, warnings: [warning] };
@@ -87,6 +89,9 @@ export function explanationOf(bundle: BundleDeployment): Explanation {
     install: installOf(bundle),
     problems: problemsIn(status),
     healthy: standing('Healthy'),
+    failing: inventory
+      .filter(({ stage, memory }) => !stage && memory?.failingSince && memory.verdict !== 'Broken')
+      .map(plainRef),
     ignored: standing('Ignored'),
     pending: standing('Pending'),
     history: health?.history ?? [],

@@ -1,4 +1,4 @@
-import { describeRef, type ObjectRef } from '../../api/object.js';
+import { describeRef, keyOf, type ObjectRef } from '../../api/object.js';
 import { compareText, plural, printable } from '../../api/text.js';
 import { VERDICTS } from '../../api/verdict.js';
 import { ageOf, paint, tableLines, treeLines, type Branch, type Screen } from '../terminal.js';
@@ -53,7 +53,8 @@ function folded(objects: readonly ObjectRef[], noun: string, standing: string): 
 }
 
 function branchesOf(explanation: Explanation, screen: Screen): Branch[] {
-  const { problems, healthy, ignored, pending } = explanation;
+  const { problems, healthy, failing, ignored, pending } = explanation;
+  const excused = new Set(failing.map(keyOf));
   const byVerdict = VERDICTS.flatMap((verdict) => {
     const all = problems.filter((problem) => problem.verdict === verdict);
     const described = all.filter(({ message }) => message !== undefined);
@@ -66,7 +67,12 @@ function branchesOf(explanation: Explanation, screen: Screen): Branch[] {
   return [
     ...installBranches(explanation, screen),
     ...byVerdict,
-    ...folded(healthy, 'object', paint('Healthy', 'Healthy', screen)),
+    ...folded(
+      healthy.filter((object) => !excused.has(keyOf(object))),
+      'object',
+      paint('Healthy', 'Healthy', screen),
+    ),
+    ...folded(failing, 'object', paint('failing, but not yet for brokenAfter', 'warning', screen)),
     ...folded(pending, 'object', 'not judged yet'),
     ...folded(ignored, 'object', 'ignored'),
   ];

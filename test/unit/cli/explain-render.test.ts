@@ -58,6 +58,7 @@ describe('one bundle', () => {
           entry('Secret', 'a'),
           entry('Service', 'a'),
           entry('Service', 'b'),
+          entry('Service', 'c', { failingSince: SINCE }),
           entry('Pod', 'a', { ignored: true }),
           { ...entry('ConfigMap', 'a'), stage: 'Planned' },
         ],
@@ -66,6 +67,7 @@ describe('one bundle', () => {
       [
         'BundleDeployment shop: Healthy (2/3 objects pass)',
         '├─ 3 objects: Healthy (2 Service, 1 Secret)',
+        '├─ 1 object: failing, but not yet for brokenAfter (1 Service)',
         '├─ 1 object: not judged yet (1 ConfigMap)',
         '└─ 1 object: ignored (1 Pod)',
       ],
