@@ -47,7 +47,10 @@ function describeShortfall(object: KubeObject, { replicas, outdated, settled }: 
   const { desired, updated, available } = replicas;
   const counts = `${available}/${desired} available`;
   if (conditionIf(object.status, 'Available', 'False')) return `Available=False (${counts})`;
-  return outdated && !settled ? `rolling out (${updated}/${desired} updated, ${counts})` : counts;
+  const progress = `${updated}/${desired} updated, ${counts}`;
+  if (outdated && !settled) return `rolling out (${progress})`;
+  // A StatefulSet counts a terminating pod as available for a moment, but no longer as updated.
+  return available >= desired ? progress : counts;
 }
 
 function inspectPods(

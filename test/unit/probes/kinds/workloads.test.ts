@@ -86,6 +86,12 @@ describe('workloads', () => {
     ],
     ['a StatefulSet at its partition', statefulSet(5, [5, 2, 3, 5], partition), 'Pass', ''],
     ['one short of its partition', statefulSet(5, [5, 3, 2, 5], partition), 'NotReady', 'rolling out'],
+    [
+      'one whose pod is terminating',
+      statefulSet(1, [1, 0, 0, 1], {}, 'new'),
+      'NotReady',
+      '0/1 updated, 1/1 available',
+    ],
     ['one that updates on delete', statefulSet(2, [2, 2, 0, 2], onDelete), 'Pass', ''],
     ['one that does, and lost a pod', statefulSet(2, [2, 2, 0, 1], onDelete), 'NotReady', '1/2 available'],
     ['a DaemonSet with no node to run on', daemonSet([0, 0, 0, 0]), 'Pass', ''],
