@@ -47,7 +47,7 @@ export async function latency(bench: Bench) {
   report('status writes per transition', (writes / (2 * ours.length)).toFixed(2));
 }
 
-export async function storm({ rig, bundles, twins }: Bench) {
+export async function storm({ rig, bundles, twins }: Bench, prefix = '') {
   const times = { ours: [] as number[], floor: [] as number[] };
   for (let round = 0; round < 3; round++) {
     for (const [fleet, into] of [
@@ -59,7 +59,7 @@ export async function storm({ rig, bundles, twins }: Bench) {
       await settle(rig);
     }
   }
-  compare(`${twins.length} fail at once, until the last`, times.ours, times.floor, 0.5);
+  compare(`${prefix}${twins.length} fail at once, until the last`, times.ours, times.floor, 0.5);
 }
 
 export async function duringInstalls(bench: Bench) {
@@ -125,5 +125,6 @@ export async function causes(bench: Bench) {
   const writes = [...fleet.writes.values()].reduce((a, b) => a + b) / times.state.length;
   report('with pods: one failure, median', `${state} ms, and ${cause} ms until its cause`);
   report('with pods: writes for a failure and recovery', writes.toFixed(2));
-  await storm(bench);
+  await storm(bench, 'with pods: ');
+  report('with pods: peak memory', `${rig.mebibytes('VmHWM').toFixed(0)} MiB`);
 }

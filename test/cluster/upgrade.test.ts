@@ -21,7 +21,7 @@ const { cluster, install, uidOf, ownersOf } = useInstaller();
 const ignoringClaims = { health: { ignore: [{ kind: 'PersistentVolumeClaim' }] } };
 
 describe.concurrent('upgrading', () => {
-  test("prunes what was dropped, lets data go, and leaves others' edits", async () => {
+  test("prunes what was dropped, lets data go, and leaves others' edits", async ({ expect }) => {
     const first = await install(
       'up',
       [
@@ -71,7 +71,9 @@ describe.concurrent('upgrading', () => {
     await expect.poll(stored).toMatch(/^\S+\n$/);
   });
 
-  test('after a failure the old version is still probed and mended, and going back recovers', async () => {
+  test('after a failure the old version is still probed and mended, and going back recovers', async ({
+    expect,
+  }) => {
     const v1 = [configMap('a', { v: '1' }), configMap('b')];
     await install('back', v1);
     await cluster.apply(
@@ -146,7 +148,7 @@ describe.concurrent('upgrading', () => {
 });
 
 describe.concurrent('deleted objects', () => {
-  test('are reported and recreated, but never a claim or a Job, even by an upgrade', async () => {
+  test('are reported and recreated, but never a claim or a Job, even by an upgrade', async ({ expect }) => {
     const objects = [configMap('a', { v: '1' }), volumeClaim('data'), job('once')];
     await install('gone', objects);
     await cluster.kubectl('-n', 'gone', 'wait', 'job/once', '--for=condition=Complete');
@@ -167,7 +169,7 @@ describe.concurrent('deleted objects', () => {
     await install('stay', [configMap('a')], { recreateDeleted: true });
   });
 
-  test('include a CRD with its instances', async () => {
+  test('include a CRD with its instances', async ({ expect }) => {
     await install('kinds', [widget('kinds.example.com', 'w'), widgetCrd('kinds.example.com')]);
     await cluster.until('kinds', verdictIs('Healthy'));
     const statuses = await cluster.record('kinds');

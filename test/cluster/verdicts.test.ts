@@ -106,7 +106,7 @@ describe.concurrent('a failure flips the state, says why, and clears once mended
     expect(verdictsIn(statuses).filter((verdict) => verdict === 'Broken')).toHaveLength(1);
   });
 
-  test('a failed Job, even after its TTL has removed it', async () => {
+  test('a failed Job, even after its TTL has removed it', async ({ expect }) => {
     await cluster.apply(inlineBundle('job', [job('migrate', 'crash:1', { ttlSecondsAfterFinished: 0 })]));
     await cluster.until('job', installStateIs('InstallationBroken', 'BackoffLimitExceeded'));
     await expect.poll(() => cluster.get('job', 'migrate', 'job')).toBeUndefined();
