@@ -6,6 +6,8 @@ export interface Bench {
   bundles: string[];
   twins: string[];
   samples: number;
+  /** Of churn. */
+  minutes: number;
   /** How many requests the archive server has served. */
   fetches: () => number;
   /** Inline, but one in ten is fetched over HTTP. */

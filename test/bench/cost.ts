@@ -74,10 +74,10 @@ export async function clutter({ rig }: Bench) {
 }
 
 /**
- * Ten minutes of bundles that are installed, break, are explained, recover and are deleted, each with a new name
- * and a probe of its own. Bundles that stay break and recover beside them.
+ * Bundles are installed, break, are explained, recover and are deleted, each with a new name and a probe of its own.
+ * Bundles that stay break and recover beside them.
  */
-export async function churn({ rig, bundles, sourceOf }: Bench) {
+export async function churn({ rig, bundles, sourceOf, minutes }: Bench) {
   const { fleet } = rig;
   let count = 0;
   const live = async (name: string) => {
@@ -89,7 +89,7 @@ export async function churn({ rig, bundles, sourceOf }: Bench) {
     await fleet.flip(both, true);
     await fleet.remove(name);
   };
-  for (let minute = 1; minute <= 10; minute++) {
+  for (let minute = 1; minute <= minutes; minute++) {
     const end = performance.now() + 60_000;
     while (performance.now() < end) await inParallel(names(`churn-${count}`, 10), live);
     const resident = rig.mebibytes('VmRSS').toFixed(0);

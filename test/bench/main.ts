@@ -29,6 +29,7 @@ const { values } = parseArgs({
     bundles: { type: 'string', default: '1000' },
     installed: { type: 'string', default: '1000' },
     samples: { type: 'string', default: '300' },
+    minutes: { type: 'string', default: '10' },
     only: { type: 'string', default: 'latency,storm,idle,installs,restart,clutter,causes,large' },
   },
 });
@@ -73,7 +74,15 @@ try {
   await inParallel(twins, (name) => rig.fleet.installTwin(name));
   for (const measure of chosen) {
     await settle(rig);
-    await measure({ rig, bundles, twins, samples: Number(values.samples), fetches: () => fetches, sourceOf });
+    await measure({
+      rig,
+      bundles,
+      twins,
+      samples: Number(values.samples),
+      minutes: Number(values.minutes),
+      fetches: () => fetches,
+      sourceOf,
+    });
   }
   report('peak memory of the last process', `${rig.mebibytes('VmHWM').toFixed(0)} MiB`);
 } finally {
