@@ -1,9 +1,9 @@
 import { Announcer } from './announcer.js';
+import { share, watchesController } from './caches.js';
 import type { Controller, ControllerOptions, Gauges } from './controller.js';
 import { HealthController } from './health/controller.js';
 import { installController } from './install/controller.js';
 import { probeSetsController } from './probe-set-status.js';
-import { share, watchesController } from './shared.js';
 
 export function createControllers(options: ControllerOptions): {
   controllers: Record<'watches' | 'health' | 'install' | 'probesets' | 'events', Controller>;

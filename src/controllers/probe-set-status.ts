@@ -6,8 +6,8 @@ import { ignoreNotFound } from '../kube/errors.js';
 import { MERGE_PATCH, pathOf } from '../kube/resource.js';
 import type { Transport } from '../kube/transport.js';
 import type { Probe } from '../probes/compile.js';
+import type { Shared } from './caches.js';
 import type { CompiledProbeSet } from './probe-sets.js';
-import type { Shared } from './shared.js';
 import { WorkQueue } from './work-queue.js';
 
 function validity(probes: readonly Probe[]): Statement {

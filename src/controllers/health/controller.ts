@@ -1,6 +1,6 @@
+import type { Shared } from '../caches.js';
 import type { Controller } from '../controller.js';
 import { probesSelecting } from '../probe-sets.js';
-import type { Shared } from '../shared.js';
 import { WorkQueue } from '../work-queue.js';
 import { HealthLoop } from './health-loop.js';
 

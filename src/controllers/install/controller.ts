@@ -1,4 +1,4 @@
-import type { Shared } from '../shared.js';
+import type { Shared } from '../caches.js';
 import { WorkQueue } from '../work-queue.js';
 import { InstallLoop } from './install-loop.js';
 

@@ -12,7 +12,7 @@ import type { Owner } from '../../install/ownership.js';
 import { ignoreNotFound } from '../../kube/errors.js';
 import { pathOf } from '../../kube/resource.js';
 import type { Bundle } from '../bundles.js';
-import type { Shared } from '../shared.js';
+import type { Shared } from '../caches.js';
 import { RecordError } from '../status-writer.js';
 import { isInterrupted } from '../work-queue.js';
 import { hasRukPakFinalizer, removeRukPakFinalizers } from './rukpak.js';
