@@ -12,7 +12,7 @@ import {
 import { deployment } from '../support/deployment.js';
 import { succeeded } from '../support/installing.js';
 import { useProxiedCluster } from '../support/proxied.js';
-import { watchOf } from '../support/proxy-call.js';
+import { watchOf, type Call } from '../support/proxy-call.js';
 
 const { cluster, admin, proxy, start, install, inject } = useProxiedCluster();
 
@@ -125,4 +125,16 @@ test('does not let objects go for a spec that only its stalled watch still shows
       ({ method, query }) => method === 'DELETE' && query.get('labelSelector')?.includes('undecided'),
     ),
   ).toEqual([]);
+});
+
+test('upgrades an object that never holds still, as long as it is the same object', async () => {
+  await start();
+  await install('restless', [configMap('busy', { v: '1' })]);
+  const object = configMap('busy', {}, { namespace: 'restless' });
+  const { uid } = (await admin.get(object))!.metadata;
+  const isApply = ({ method, name }: Call) => method === 'PATCH' && name === 'busy';
+  inject((call) => isApply(call) && call.body.includes('resourceVersion'), { status: 409 });
+  await install('restless', [configMap('busy', { v: '2' })]);
+  expect(JSON.parse(proxy.calls.findLast(isApply)!.body).metadata.uid).toBe(uid);
+  expect((await admin.get(object))?.data).toEqual({ v: '2' });
 });
