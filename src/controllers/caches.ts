@@ -4,7 +4,7 @@ import { untilAborted } from '../kube/backoff.js';
 import { ObjectCache } from '../kube/cache/object-cache.js';
 import { Discovery } from '../kube/discovery.js';
 import { hasCode } from '../kube/errors.js';
-import { Mirror } from '../kube/mirror.js';
+import { Informer } from '../kube/informer.js';
 import type { WatchLoop } from '../kube/watch-loop.js';
 import { toBundle, type Bundle } from './bundles.js';
 import type { Controller, ControllerOptions } from './controller.js';
@@ -17,8 +17,8 @@ const WATCH_LOG_INTERVAL_MS = 60_000;
 export interface Shared extends ControllerOptions {
   discovery: Discovery;
   cache: ObjectCache;
-  bundles: Mirror<Bundle>;
-  probeSets: Mirror<CompiledProbeSet>;
+  bundles: Informer<Bundle>;
+  probeSets: Informer<CompiledProbeSet>;
   writer: StatusWriter;
 }
 
@@ -35,8 +35,8 @@ export function share(options: ControllerOptions): Shared {
     lastLogged.set(kind, performance.now());
     log.warn({ kind, error: messageOf(error) }, 'cannot watch; retrying');
   };
-  const bundles = new Mirror({ transport, resource: BUNDLE_DEPLOYMENTS, keep: toBundle, onError });
-  const probeSets = new Mirror({ transport, resource: PROBE_SETS, keep: toProbeSet, onError });
+  const bundles = new Informer({ transport, resource: BUNDLE_DEPLOYMENTS, keep: toBundle, onError });
+  const probeSets = new Informer({ transport, resource: PROBE_SETS, keep: toProbeSet, onError });
   const discovery = new Discovery(transport);
   const cache = new ObjectCache({
     transport,

@@ -1,4 +1,4 @@
-import { Announcer } from './announcer.js';
+import { EventRecorder } from './event-recorder.js';
 import { share, watchesController } from './caches.js';
 import type { Controller, ControllerOptions, Gauges } from './controller.js';
 import { HealthController } from './health/controller.js';
@@ -13,7 +13,7 @@ export function createControllers(options: ControllerOptions): {
   const health = new HealthController(shared);
   const install = installController(shared);
   const probesets = probeSetsController(shared);
-  const events = new Announcer(options, shared.bundles, () => shared.writer.isBusy);
+  const events = new EventRecorder(options, shared.bundles, () => shared.writer.isBusy);
   return {
     controllers: { watches: watchesController(shared), health, install, probesets, events },
     gauges: {

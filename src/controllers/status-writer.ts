@@ -6,7 +6,7 @@ import type { BundleStatus } from '../api/types.js';
 import { retry } from '../kube/backoff.js';
 import { hasCode, ignoreNotFound, isTransient } from '../kube/errors.js';
 import { mergePatch } from '../kube/merge-patch.js';
-import type { Mirror } from '../kube/mirror.js';
+import type { Informer } from '../kube/informer.js';
 import { MERGE_PATCH, METADATA_ONLY, pathOf } from '../kube/resource.js';
 import type { Transport } from '../kube/transport.js';
 import type { Bundle } from './bundles.js';
@@ -26,7 +26,7 @@ export class StatusWriter {
 
   constructor(
     private readonly transport: Transport,
-    private readonly bundles: Mirror<Bundle>,
+    private readonly bundles: Informer<Bundle>,
   ) {}
 
   get isBusy(): boolean {

@@ -3,7 +3,7 @@ import type { ObjectRef } from '../api/object.js';
 import { plural, truncate } from '../api/text.js';
 import type { Finding, Health, InventoryEntry, Memory } from '../api/types.js';
 import { passes, UNKNOWN_REASONS, worstOf, type UnknownReason, type Verdict } from '../api/verdict.js';
-import type { Result } from '../probes/result.js';
+import type { Result } from '../rules/result.js';
 import { findingOf, sortFindings, subjectOf, summarise } from './findings.js';
 import { judge, type Judgement } from './judge.js';
 import type { Member, Observation } from './observation.js';

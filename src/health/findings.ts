@@ -3,7 +3,7 @@ import { describeRef, keyOf, plainRef, type ObjectRef } from '../api/object.js';
 import { compareText, printable, truncate } from '../api/text.js';
 import type { Finding } from '../api/types.js';
 import { compareVerdicts, type Verdict } from '../api/verdict.js';
-import type { Result } from '../probes/result.js';
+import type { Result } from '../rules/result.js';
 
 /** How many findings a message spells out. */
 const NAMED = 3;

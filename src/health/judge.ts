@@ -1,7 +1,7 @@
 import { formatDuration } from '../api/duration.js';
 import type { Memory } from '../api/types.js';
 import { compareVerdicts, type Verdict } from '../api/verdict.js';
-import { PASS, type Outcome, type Result } from '../probes/result.js';
+import { PASS, type Outcome, type Result } from '../rules/result.js';
 import { applyDeadline } from './deadline.js';
 import { reading, type Circumstances, type Reading, type Step } from './reading.js';
 import type { Absent, Present, Sighting } from './sighting.js';

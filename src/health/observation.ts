@@ -1,5 +1,5 @@
 import type { InventoryEntry } from '../api/types.js';
-import type { Result } from '../probes/result.js';
+import type { Result } from '../rules/result.js';
 import type { Sighting } from './sighting.js';
 
 export interface Member {

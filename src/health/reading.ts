@@ -1,6 +1,6 @@
 import type { Memory } from '../api/types.js';
 import type { Verdict } from '../api/verdict.js';
-import type { Result } from '../probes/result.js';
+import type { Result } from '../rules/result.js';
 import type { Moment, Policy } from './time.js';
 
 /** A result in the light of history, before `brokenAfter`, `recoverAfter` and an earlier failure are weighed. */

@@ -1,6 +1,6 @@
 import { field, numberAt, recordsAt, stringAt } from '../api/json.js';
 import { groupKindOf, type KubeObject } from '../api/object.js';
-import type { Result } from '../probes/result.js';
+import type { Result } from '../rules/result.js';
 
 export interface Present {
   state: 'present';

@@ -1,5 +1,5 @@
 import { formatDuration } from '../api/duration.js';
-import type { Replicas, Result, Workload } from '../probes/result.js';
+import type { Replicas, Result, Workload } from '../rules/result.js';
 import { onset, reading, type Reading, type Step } from './reading.js';
 import { timestamp } from './time.js';
 

@@ -9,7 +9,7 @@ import { expires } from '../health/sighting.js';
 import type { Discovery } from '../kube/discovery.js';
 import { KindNotServedError } from '../kube/errors.js';
 import { parseManifestsInBackground } from '../manifests/background.js';
-import { PASS, type Result } from '../probes/result.js';
+import { PASS, type Result } from '../rules/result.js';
 
 /** What is kept of one revision of a Helm release. Its values and manifests may hold secrets, and are not. */
 export interface HelmRecord {

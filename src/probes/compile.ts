@@ -2,8 +2,8 @@ import type { KubeObject } from '../api/object.js';
 import { withoutSecretValues } from '../api/secrets.js';
 import { messageOf, printable, truncate } from '../api/text.js';
 import type { ProbeSpec } from '../api/types.js';
-import { changedAtOf, describeLag, isStale } from './conditions.js';
-import type { Context, Result, Rule } from './result.js';
+import { changedAtOf, describeLag, isStale } from '../rules/conditions.js';
+import type { Context, Result, Rule } from '../rules/result.js';
 import { ruleOf } from './types/index.js';
 
 export interface Probe {

@@ -2,9 +2,9 @@ import type { KubeObject } from '../api/object.js';
 import { withoutSecretValues } from '../api/secrets.js';
 import { messageOf } from '../api/text.js';
 import type { Probe } from './compile.js';
-import { conditionIf } from './conditions.js';
-import { builtinRule } from './kinds/index.js';
-import type { Context, Result } from './result.js';
+import { conditionIf } from '../rules/conditions.js';
+import { builtinRule } from '../rules/kinds/index.js';
+import type { Context, Result } from '../rules/result.js';
 import { selects } from './selector.js';
 
 function runBuiltin(object: KubeObject, context: Context): Result {

@@ -1,7 +1,7 @@
 import { recordsAt } from '../api/json.js';
 import { pause } from '../kube/backoff.js';
 import type { Transport } from '../kube/transport.js';
-import { conditionIf } from '../probes/conditions.js';
+import { conditionIf } from '../rules/conditions.js';
 
 const TIMEOUT_MS = 60_000;
 

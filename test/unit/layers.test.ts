@@ -12,6 +12,7 @@ const LAYERS = [
   'kube',
   'health',
   'probes',
+  'rules',
   'api',
 ];
 const folderOf = (path: string) => path.split(sep)[0]!;
@@ -34,8 +35,8 @@ test('imports point only down the list of folders', () => {
   expect(upward).toEqual([]);
 });
 
-test('probes and health do no I/O and never read the time of day', () => {
+test('rules, probes and health do no I/O and never read the time of day', () => {
   const impure = /Date\.now\(|new Date\(\)|from 'node:(fs|net|https?|child_process)|fetch\(/;
-  const pure = sources.filter(({ path }) => ['probes', 'health'].includes(folderOf(path)));
+  const pure = sources.filter(({ path }) => ['rules', 'probes', 'health'].includes(folderOf(path)));
   expect(pure.filter(({ text }) => impure.test(text)).map(({ path }) => path)).toEqual([]);
 });

@@ -9,7 +9,7 @@ import { sightingOf } from '../../health/sighting.js';
 import { Moment, type Policy } from '../../health/time.js';
 import type { Probe } from '../../probes/compile.js';
 import { evaluate } from '../../probes/evaluate.js';
-import type { Context } from '../../probes/result.js';
+import type { Context } from '../../rules/result.js';
 import { selects } from '../../probes/selector.js';
 
 export interface Row {

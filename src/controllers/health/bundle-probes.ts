@@ -2,7 +2,7 @@ import type { ProbeSpec } from '../../api/types.js';
 import { objectOf, type Listed } from '../../inventory/membership.js';
 import type { CacheQuery } from '../../kube/cache/view.js';
 import { compileProbe, readsObjects, type Probe } from '../../probes/compile.js';
-import type { Result } from '../../probes/result.js';
+import type { Result } from '../../rules/result.js';
 import { couldSelect, couldSelectRef, selects } from '../../probes/selector.js';
 
 /** The probes that apply to one bundle: its own, and those of the ProbeSets that select it. */

@@ -33,7 +33,7 @@ export class HealthController implements Controller {
       instruments,
       log,
     });
-    for (const mirror of [bundles, probeSets]) mirror.onSynced(() => this.warmUp());
+    for (const informer of [bundles, probeSets]) informer.onSynced(() => this.warmUp());
     bundles.onChange((name, _before, after) => this.cold && !this.loop.isEcho(after) && this.queue.add(name));
     probeSets.onChange((_name, before, after) => before?.probes !== after?.probes && this.enqueueAll());
     leadership.onChange(() => this.enqueueAll());

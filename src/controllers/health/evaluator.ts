@@ -3,7 +3,7 @@ import type { Subscriptions } from '../../kube/cache/object-cache.js';
 import type { CacheQuery, Snapshot } from '../../kube/cache/view.js';
 import { readsObjects, type Probe } from '../../probes/compile.js';
 import { evaluate } from '../../probes/evaluate.js';
-import type { Context, Result } from '../../probes/result.js';
+import type { Context, Result } from '../../rules/result.js';
 
 /** How often a probe that reads `now` is run. */
 const CLOCK_PERIOD_MS = 5000;

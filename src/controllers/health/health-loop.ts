@@ -2,7 +2,7 @@ import { keyOf } from '../../api/object.js';
 import type { BundleStatus } from '../../api/types.js';
 import { mayAlarm } from '../../health/observation.js';
 import { changeBetween, nextStatus } from '../../health/status.js';
-import type { Mirror } from '../../kube/mirror.js';
+import type { Informer } from '../../kube/informer.js';
 import type { Probe } from '../../probes/compile.js';
 import type { Bundle } from '../bundles.js';
 import type { Leadership } from '../controller.js';
@@ -16,7 +16,7 @@ const ALARM_PATIENCE_MS = 1000;
 const CONFLICT_RETRY_MS = 1000;
 
 export interface HealthLoopOptions extends Clients {
-  bundles: Mirror<Bundle>;
+  bundles: Informer<Bundle>;
   writer: StatusWriter;
   leadership: Leadership;
   sharedProbesFor(bundle: Bundle): readonly Probe[];

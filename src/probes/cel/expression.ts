@@ -2,7 +2,7 @@ import { field } from '../../api/json.js';
 import { LIMITS } from '../../api/names.js';
 import type { KubeObject } from '../../api/object.js';
 import { withoutSecretValues } from '../../api/secrets.js';
-import type { Context } from '../result.js';
+import type { Context } from '../../rules/result.js';
 import { TextError } from '../text-error.js';
 import { withinTimeLimit } from './budget.js';
 import { unfit } from './compiler.js';

@@ -4,7 +4,7 @@ import type { ProbeSpec } from '../../api/types.js';
 import { OverBudget } from '../cel/budget.js';
 import { compileExpression, type Expression } from '../cel/expression.js';
 import { Fault } from '../cel/values.js';
-import { PASS, type Context, type Result, type Rule } from '../result.js';
+import { PASS, type Context, type Result, type Rule } from '../../rules/result.js';
 import { compileField } from '../text-error.js';
 import { show } from './values.js';
 

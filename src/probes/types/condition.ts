@@ -1,6 +1,12 @@
 import type { ProbeSpec } from '../../api/types.js';
-import { changedAtOf, describeCondition, describeLag, findCondition, isStale } from '../conditions.js';
-import { PASS, type Rule } from '../result.js';
+import {
+  changedAtOf,
+  describeCondition,
+  describeLag,
+  findCondition,
+  isStale,
+} from '../../rules/conditions.js';
+import { PASS, type Rule } from '../../rules/result.js';
 
 export function conditionProbe({ type, status = 'True' }: NonNullable<ProbeSpec['condition']>): Rule {
   const expected = `expected ${type}=${status}`;

@@ -1,5 +1,5 @@
 import type { ProbeSpec } from '../../api/types.js';
-import { PASS, type Rule } from '../result.js';
+import { PASS, type Rule } from '../../rules/result.js';
 import { compileField } from '../text-error.js';
 import { parsePath } from './path.js';
 import { sameValue, showAll } from './values.js';

@@ -1,5 +1,5 @@
 import type { ProbeSpec } from '../../api/types.js';
-import type { Rule } from '../result.js';
+import type { Rule } from '../../rules/result.js';
 import { celProbe } from './cel.js';
 import { conditionProbe } from './condition.js';
 import { fieldEqualsProbe } from './field-equals.js';

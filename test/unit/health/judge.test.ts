@@ -3,7 +3,7 @@ import type { HealthSpec, Memory } from '../../../src/api/types.js';
 import { judge } from '../../../src/health/judge.js';
 import type { Present, Sighting } from '../../../src/health/sighting.js';
 import { Moment, policyOf } from '../../../src/health/time.js';
-import type { Outcome, Result } from '../../../src/probes/result.js';
+import type { Outcome, Result } from '../../../src/rules/result.js';
 
 function seen(outcome: Outcome, more: Partial<Present> = {}, result: Partial<Result> = {}): Sighting {
   return {

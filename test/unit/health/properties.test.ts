@@ -6,7 +6,7 @@ import type { BundleStatus, HealthSpec } from '../../../src/api/types.js';
 import type { Member } from '../../../src/health/observation.js';
 import type { Sighting } from '../../../src/health/sighting.js';
 import { changeBetween, nextStatus } from '../../../src/health/status.js';
-import type { Result } from '../../../src/probes/result.js';
+import type { Result } from '../../../src/rules/result.js';
 
 const settings = { seed: 20_240_611, numRuns: 150 };
 const small = fc.integer({ min: 0, max: 3 });

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { conditionOf } from '../../../src/api/bundle.js';
 import type { BundleStatus, InstallRecord } from '../../../src/api/types.js';
-import { noticesFor } from '../../../src/controllers/announcer.js';
+import { noticesFor } from '../../../src/controllers/event-recorder.js';
 import type { Member, Observation } from '../../../src/health/observation.js';
 import { changeBetween, nextStatus } from '../../../src/health/status.js';
-import type { Result } from '../../../src/probes/result.js';
+import type { Result } from '../../../src/rules/result.js';
 
 function member(name: string, result: Partial<Result>): Member {
   return {

@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../../src/api/object.js';
 import type { ProbeSpec } from '../../../src/api/types.js';
 import { compileProbe } from '../../../src/probes/compile.js';
-import type { Context } from '../../../src/probes/result.js';
+import type { Context } from '../../../src/rules/result.js';
 
 export const NOW = Date.parse('2030-01-01T12:00:00Z');
 

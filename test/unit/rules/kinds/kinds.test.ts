@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { RULES } from '../../../../src/probes/kinds/index.js';
+import { RULES } from '../../../../src/rules/kinds/index.js';
 import { CASES, PENDING_CLAIM, webhooks } from './cases.js';
 import { judge, lookupsFor, make } from './fixtures.js';
 

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { probeSchema } from '../../../../src/api/schema/probe.js';
 import { compileProbe } from '../../../../src/probes/compile.js';
-import { OPERATOR_PROBES } from '../../../../src/probes/convention/operators.js';
+import { OPERATOR_PROBES } from '../../../../src/rules/convention/operators.js';
 import { conditions, judge, widget } from './fixtures.js';
 
 it.each(OPERATOR_PROBES)('the probe for $selector.group is one that a user could write', (spec) => {

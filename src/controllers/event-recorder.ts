@@ -4,7 +4,7 @@ import { messageOf } from '../api/text.js';
 import type { BundleStatus } from '../api/types.js';
 import { pause, untilAborted } from '../kube/backoff.js';
 import { postEvent, type Notice } from '../kube/events.js';
-import type { Mirror } from '../kube/mirror.js';
+import type { Informer } from '../kube/informer.js';
 import type { Bundle } from './bundles.js';
 import type { Controller, ControllerOptions } from './controller.js';
 
@@ -42,13 +42,13 @@ export function noticesFor(before: BundleStatus | undefined, after: BundleStatus
  * Tells of transitions, in Events, the log and metrics. It goes by what was stored, not by what was sent, so a
  * write whose reply was lost is still announced, and once. Nothing waits for it.
  */
-export class Announcer implements Controller {
+export class EventRecorder implements Controller {
   private readonly queue = new PQueue({ concurrency: 1 });
   private readonly draining = new AbortController();
 
   constructor(
     private readonly options: ControllerOptions,
-    private readonly bundles: Mirror<Bundle>,
+    private readonly bundles: Informer<Bundle>,
     private readonly verdictsAreWaiting: () => boolean,
   ) {
     bundles.onChange((name, before, after) => {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { explainPods } from '../../../../src/probes/cause/pod.js';
+import { explainPods } from '../../../../src/rules/cause/pod.js';
 import { at, conditions, contextOf, crashing, exit, judge, make, pod, waiting } from './fixtures.js';
 
 const explain = (pods, related = [], options = {}) => explainPods(pods, contextOf(related, options));

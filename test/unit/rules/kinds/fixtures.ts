@@ -1,6 +1,6 @@
 import { matchesLabels } from '../../../../src/api/labels.js';
 import { groupOf } from '../../../../src/api/object.js';
-import { builtinRule } from '../../../../src/probes/kinds/index.js';
+import { builtinRule } from '../../../../src/rules/kinds/index.js';
 
 export const at = (minute: number) => new Date(Date.UTC(2024, 4, 1, 8, minute)).toISOString();
 

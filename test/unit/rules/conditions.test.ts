@@ -5,7 +5,7 @@ import {
   describeCondition,
   findCondition,
   isStale,
-} from '../../../src/probes/conditions.js';
+} from '../../../src/rules/conditions.js';
 import { at, make } from './kinds/fixtures.js';
 
 describe('conditions', () => {

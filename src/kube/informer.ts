@@ -4,9 +4,9 @@ import { isLater, type Resource } from './resource.js';
 import type { Transport } from './transport.js';
 import { WatchLoop } from './watch-loop.js';
 
-export type MirrorListener<T> = (name: string, before: T | undefined, after: T | undefined) => void;
+export type InformerListener<T> = (name: string, before: T | undefined, after: T | undefined) => void;
 
-export interface MirrorOptions<T> {
+export interface InformerOptions<T> {
   transport: Transport;
   resource: Resource;
   /** Turns an object into what is kept of it; undefined leaves it out. */
@@ -15,17 +15,17 @@ export interface MirrorOptions<T> {
 }
 
 /** Every object of one cluster-scoped kind, by name. It never goes back in time. */
-export class Mirror<T extends KubeObject> {
+export class Informer<T extends KubeObject> {
   /** The first list has been read. */
   synced = false;
   /** Since when, on the monotonic clock, the watch has had no failure. Infinity during one. */
   connectedSince = Infinity;
   private readonly objects = new Map<string, T>();
-  private readonly listeners: MirrorListener<T>[] = [];
+  private readonly listeners: InformerListener<T>[] = [];
   private readonly syncListeners: (() => void)[] = [];
   private loop?: WatchLoop;
 
-  constructor(private readonly options: MirrorOptions<T>) {}
+  constructor(private readonly options: InformerOptions<T>) {}
 
   get resource(): Resource {
     return this.options.resource;
@@ -57,7 +57,7 @@ export class Mirror<T extends KubeObject> {
     return this.objects.values();
   }
 
-  onChange(listener: MirrorListener<T>): void {
+  onChange(listener: InformerListener<T>): void {
     this.listeners.push(listener);
   }
 

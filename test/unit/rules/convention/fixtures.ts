@@ -1,6 +1,6 @@
 import type { KubeObject } from '../../../../src/api/object.js';
-import { conventionRule } from '../../../../src/probes/convention/index.js';
-import type { Context } from '../../../../src/probes/result.js';
+import { conventionRule } from '../../../../src/rules/convention/index.js';
+import type { Context } from '../../../../src/rules/result.js';
 
 /** Reads `Type=Status/Reason: message`; the reason and the message are optional. */
 export function condition(text: string, more: object = {}) {

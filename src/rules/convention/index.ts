@@ -1,9 +1,9 @@
 import { isRecord } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import type { ProbeSpec } from '../../api/types.js';
-import { compileProbe, type Probe } from '../compile.js';
+import { compileProbe, type Probe } from '../../probes/compile.js';
 import type { Context, Result } from '../result.js';
-import { selects } from '../selector.js';
+import { selects } from '../../probes/selector.js';
 import { currentConditions } from './conditions.js';
 import { isBlank } from './first-status.js';
 import { generalRule } from './general.js';
