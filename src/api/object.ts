@@ -52,6 +52,8 @@ export interface Query extends KindName {
   selector?: LabelSelector;
 }
 
+export const CRDS = { group: 'apiextensions.k8s.io', version: 'v1', kind: 'CustomResourceDefinition' };
+
 /** The core group is the empty string. */
 export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));

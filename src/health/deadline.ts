@@ -16,11 +16,10 @@ export function applyDeadline(step: Step, readings: Reading[]): Reading[] {
   if (startsAfresh(step)) endWait(memory);
   if (recordHighs(memory, readings)) memory.waitingSince = timestamp(moment.now);
   memory.waitingSince ??= timestamp(Math.max(...waiting.map(({ result }) => onset(step, result))));
-  if (policy.progressDeadline === 0 || !moment.hasLasted(memory.waitingSince, policy.progressDeadline)) {
-    return readings;
-  }
+  const limit = Math.max(policy.progressDeadline, ...readings.map(({ result }) => result.timeLimit ?? 0));
+  if (policy.progressDeadline === 0 || !moment.hasLasted(memory.waitingSince, limit)) return readings;
 
-  const note = `with no progress for ${formatDuration(policy.progressDeadline)}`;
+  const note = `with no progress for ${formatDuration(limit)}`;
   return readings.map((each) => {
     if (!waiting.includes(each)) return each;
     // This is as good as such an object gets in this cluster, so it also ends a failure.

@@ -3,7 +3,7 @@ import type { Memory } from '../api/types.js';
 import { compareVerdicts, type Verdict } from '../api/verdict.js';
 import { PASS, type Outcome, type Result } from '../rules/result.js';
 import { applyDeadline } from './deadline.js';
-import { reading, type Circumstances, type Reading, type Step } from './reading.js';
+import { onset, reading, type Circumstances, type Reading, type Step } from './reading.js';
 import type { Absent, Present, Sighting } from './sighting.js';
 import { timestamp, timestampInSeconds } from './time.js';
 import { readWorkload } from './workload.js';
@@ -102,11 +102,17 @@ function readPresent(step: Step, { uid, generation, bare, expires, results }: Pr
   // Passing for want of a status says nothing about the first status that arrives.
   const passed = before.passed && before.generation === generation && (bare || !before.bare);
   Object.assign(memory, { uid, generation, bare, expires, passed, gone: false });
+  memory.erringSince = undefined;
 
   return (results.length > 0 ? results : [PASS]).map((result) => {
-    const { outcome, replicas, workload } = result;
+    const { outcome, replicas, workload, grace } = result;
     if (replicas && workload) return readWorkload(step, result, replicas, workload);
     const regressed = passed && (outcome === 'NotReady' || outcome === 'Awaiting');
+    if (grace && !regressed) {
+      memory.erringSince = before.erringSince ?? timestamp(onset(step, result));
+      if (step.moment.hasLasted(memory.erringSince, grace)) return reading('Broken', result);
+      return reading(passed ? 'Impaired' : 'Progressing', result);
+    }
     if (!regressed) return reading(VERDICT_OF[outcome], result);
     // A custom resource that is short of replicas still serves, and one eviction must not page.
     const serving =

@@ -30,6 +30,13 @@ export interface Result {
   overBudget?: boolean;
   /** The object's own latest sign of change, in epoch milliseconds. With no history, deadlines run from it. */
   changedAt?: number;
+  /** The object's own time limit, in milliseconds. It replaces `progressDeadline` if it is longer. */
+  timeLimit?: number;
+  /**
+   * How long this must last to count, for an error that is retried and usually passes. Until then a `Failed` object
+   * is Progressing, or Impaired if it passed before. A `NotReady` one that never passed is Broken after this long.
+   */
+  grace?: number;
   /** Counts whose new highs are progress, for whatever has replicas or completions. */
   replicas?: Replicas;
   /** Set with `replicas` by the rules for kinds that run pods, whatever the outcome. */
@@ -62,6 +69,12 @@ export interface Workload {
 export interface Context {
   /** Epoch milliseconds. Reading it puts the object on a timer, so read it only when it is needed. */
   now(): number;
+  /** Whether a time is past. If it is not, the object is evaluated again at exactly that time. */
+  hasPassed(time: number): boolean;
+  /** The pods of a workload or a Service, or undefined while they cannot be read. Other kinds have none. */
+  pods(object: KubeObject): readonly KubeObject[] | undefined;
+  /** An object's CustomResourceDefinition as a list of at most one, or undefined while it cannot be read. */
+  definitionOf(object: KubeObject): readonly KubeObject[] | undefined;
   /** All objects of the bundle. */
   objects(): readonly KubeObject[];
   /** Related objects, or undefined while they cannot be read. Each query costs a watch while it is being asked. */
@@ -73,3 +86,6 @@ export interface Context {
 export type Rule = (object: KubeObject, context: Context) => Result;
 
 export const PASS: Result = { outcome: 'Pass', message: '' };
+
+/** The `grace` of an error such as a throttled pull, or a reference that is not resolved yet. */
+export const RETRIED_ERROR_GRACE_MS = 120_000;

@@ -41,6 +41,7 @@ export const memorySchema = z.object({
   rollout: flag('That template has not been rolled out in full yet.'),
   gap: flag('Edits were missed that could explain why it has no replica available.'),
   released: flag('The Helm release has been seen.'),
+  erringSince: text('When an error that usually passes was first seen.').optional(),
   belowSince: text('When a workload fell below its minimum availability.').optional(),
 });
 

@@ -1,3 +1,5 @@
+import { stringAt } from '../../api/json.js';
+import { podsOf } from '../../rules/cause/ownership.js';
 import { matchesLabels } from '../../api/labels.js';
 import { groupOf, type KubeObject, type Query } from '../../api/object.js';
 import { withoutSecretValues } from '../../api/secrets.js';
@@ -46,6 +48,15 @@ export function verdictsOf(input: readonly KubeObject[], { probes, ignore, polic
   const objects = input.map(withoutSecretValues);
   const context: Context = {
     now: () => now,
+    hasPassed: (time) => time <= now,
+    pods: (object) => podsOf(object, context),
+    definitionOf: ({ apiVersion, kind }) =>
+      objects.filter(
+        (each) =>
+          each.kind === 'CustomResourceDefinition' &&
+          stringAt(each.spec, 'group') === groupOf(apiVersion) &&
+          stringAt(each.spec, 'names', 'kind') === kind,
+      ),
     objects: () => objects,
     find: (query) => objects.filter((object) => answers(query, object)),
     complete: false,

@@ -1,6 +1,7 @@
 import type { KubeObject } from '../../api/object.js';
 import type { Subscriptions } from '../../kube/cache/object-cache.js';
 import type { CacheQuery, Snapshot } from '../../kube/cache/view.js';
+import { podsOf } from '../../rules/cause/ownership.js';
 import { readsObjects, type Probe } from '../../probes/compile.js';
 import { evaluate } from '../../probes/evaluate.js';
 import type { Context, Result } from '../../rules/result.js';
@@ -65,11 +66,23 @@ export class Evaluator {
   }
 
   private contextFor(evaluation: Evaluation): Context {
-    return {
+    const expireAt = (time: number): void => {
+      evaluation.expiresAt = Math.min(evaluation.expiresAt ?? Infinity, time);
+    };
+    const context: Context = {
       complete: true,
       now: () => {
-        evaluation.expiresAt = this.now + CLOCK_PERIOD_MS;
+        expireAt(this.now + CLOCK_PERIOD_MS);
         return this.now;
+      },
+      hasPassed: (time) => {
+        if (time > this.now) expireAt(time);
+        return time <= this.now;
+      },
+      pods: (object) => podsOf(object, context),
+      definitionOf: (object) => {
+        const query = this.subscriptions.definitionQuery(object);
+        return query && context.find(query);
       },
       objects: () => (evaluation.objects = this.objects).present,
       find: (asked) => {
@@ -79,6 +92,7 @@ export class Evaluator {
         return snapshot.state === 'ready' ? snapshot.objects : undefined;
       },
     };
+    return context;
   }
 
   /** A probe over the bundle's objects proves nothing while some of them cannot be seen. */

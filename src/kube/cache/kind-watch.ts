@@ -31,7 +31,8 @@ export class KindWatch {
   readonly loop: WatchLoop;
   private index = new ViewIndex(true);
   private readonly loader: Loader;
-  private resource?: Resource;
+  /** Absent until discovery has found the kind. */
+  resource?: Resource;
   private population = 0;
   /** What every view reads as while no watch is open. */
   private outage: Snapshot | undefined = LOADING;

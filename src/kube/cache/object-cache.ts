@@ -1,4 +1,5 @@
 import { formatSelector } from '../../api/labels.js';
+import { CRDS, groupOf, type KubeObject } from '../../api/object.js';
 import type { WatchLoop } from '../watch-loop.js';
 import { KindWatch, type CacheOptions } from './kind-watch.js';
 import { View, type CacheQuery, type Snapshot } from './view.js';
@@ -81,6 +82,16 @@ export class Subscriptions {
   read(query: CacheQuery): Snapshot {
     const { watch, view } = this.subscribe(query);
     return watch.read(view);
+  }
+
+  /** The query for the CustomResourceDefinition of an object that was read here. Its name holds the kind's plural. */
+  definitionQuery({ apiVersion, kind }: KubeObject): CacheQuery | undefined {
+    const group = groupOf(apiVersion);
+    for (const { watch } of this.live.values()) {
+      if (watch.name.group === group && watch.resource?.kind === kind)
+        return { ...CRDS, name: `${watch.resource.plural}.${group}` };
+    }
+    return undefined;
   }
 
   /** Asks the API server again, for one query or all. They read as loading until it answers. */

@@ -12,10 +12,10 @@ function readRequirement(raw: Record<string, unknown>): LabelRequirement[] {
   return key && operator ? [{ key, operator, values }] : [];
 }
 
-/** Undefined where it would select everything. A ReplicationController's selector is a plain map. */
+/** Undefined where it would select everything. The selectors of the core group's kinds are plain maps. */
 export function selectorOf(owner: KubeObject): LabelSelector | undefined {
   const selector = field(owner.spec, 'selector');
-  const written = owner.kind === 'ReplicationController' ? selector : field(selector, 'matchLabels');
+  const written = owner.apiVersion === 'v1' ? selector : field(selector, 'matchLabels');
   const labels = Object.entries(isRecord(written) ? written : {}).filter(
     (entry): entry is [string, string] => typeof entry[1] === 'string',
   );
@@ -50,6 +50,12 @@ export function findPods(
   if (!selector) return [];
   const { namespace } = owner.metadata;
   return context.find({ group: '', version: 'v1', kind: 'Pod', namespace, selector })?.filter(owns);
+}
+
+/** For `Context.pods`: the pods that an object's `spec.selector` matches. */
+export function podsOf(object: KubeObject, context: Context): KubeObject[] | undefined {
+  const runsPods = object.kind === 'Service' || field(object.spec, 'template') !== undefined;
+  return runsPods ? findPods(object, context, () => true) : [];
 }
 
 /** Whether a pod runs the images in its owner's template: weak evidence, for where no revision is recorded. */
