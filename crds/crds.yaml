@@ -1091,6 +1091,13 @@ spec:
                           cause:
                             type: string
                             description: What lies beneath it, such as the state of its pods.
+                          causes:
+                            type: array
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              x-kubernetes-map-type: atomic
+                            description: "The same as data: each has a reason, an object, a detail, and perhaps a cause beneath it."
                           since:
                             type: string
                             description: When the verdict was reached.
@@ -2229,6 +2236,13 @@ spec:
                           cause:
                             type: string
                             description: What lies beneath it, such as the state of its pods.
+                          causes:
+                            type: array
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              x-kubernetes-map-type: atomic
+                            description: "The same as data: each has a reason, an object, a detail, and perhaps a cause beneath it."
                           since:
                             type: string
                             description: When the verdict was reached.

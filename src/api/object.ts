@@ -1,4 +1,5 @@
-import type { LabelSelector } from './labels.js';
+import { field } from './json.js';
+import { matchesLabels, type LabelSelector } from './labels.js';
 
 export interface OwnerReference {
   apiVersion: string;
@@ -50,6 +51,18 @@ export interface Query extends KindName {
   namespace?: string;
   name?: string;
   selector?: LabelSelector;
+  /** Values that fields must have, by their dotted paths. The API server must support each as a field selector. */
+  fields?: Record<string, string>;
+  /** Only the metadata is needed. For Secrets, ConfigMaps and CRDs that saves fetching each match in full. */
+  metadataOnly?: boolean;
+}
+
+/** Whether an object has a query's labels and fields. */
+export function matchesQuery({ selector, fields = {} }: Query, object: KubeObject): boolean {
+  return (
+    matchesLabels(selector, object.metadata.labels) &&
+    Object.entries(fields).every(([path, value]) => field(object, ...path.split('.')) === value)
+  );
 }
 
 export const CRDS = { group: 'apiextensions.k8s.io', version: 'v1', kind: 'CustomResourceDefinition' };

@@ -34,3 +34,16 @@ export function withoutSecretValues(object: KubeObject): KubeObject {
 export function secretValue(secret: KubeObject | undefined, key: string): Buffer {
   return Buffer.from(stringAt(secret, 'data', key) ?? '', 'base64');
 }
+
+/**
+ * Text from a container or its runtime, less the two forms in which such text most often quotes a Secret: an
+ * environment variable with its value, and the password in a URL.
+ */
+export function withoutCredentials(text: string): string {
+  return text
+    .replace(
+      /\b([A-Z][A-Z\d_]{2,}|(?:\w{0,30}_)?(?:password|secret|token))=(?!(?:True|False|Unknown)\b)(?:"[^"]*"|\S+)/g,
+      '$1=[withheld]',
+    )
+    .replace(/(:\/\/[^\s/:@]*:)[^\s/]+@/g, '$1[withheld]@');
+}

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { KubeObject } from './object.js';
+import type { causeSchema } from './schema/cause.js';
 import type { conditionsSchema } from './schema/common.js';
 import type {
   objectSelectorSchema,
@@ -26,6 +27,7 @@ export type ObjectSelector = z.infer<typeof objectSelectorSchema>;
 export type BundleStatus = z.infer<typeof statusSchema>;
 export type Condition = z.infer<typeof conditionsSchema>[number];
 export type Health = NonNullable<BundleStatus['health']>;
+export type Cause = z.infer<typeof causeSchema>;
 export type Finding = z.infer<typeof findingSchema>;
 export type InventoryEntry = z.infer<typeof inventoryEntrySchema>;
 export type Memory = z.infer<typeof memorySchema>;

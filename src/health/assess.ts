@@ -75,8 +75,7 @@ export function assess(observation: Observation, previous: Health | undefined, s
   let total = 0;
   let passing = 0;
 
-  const inventory = observation.members.map((member) => {
-    const { entry, judgement } = judgeMember(member, circumstances);
+  const inventory = judgeMembers(observation.members, circumstances).map(({ entry, judgement }) => {
     if (!judgement) return entry;
     report.addJudgement(entry, judgement);
     counts[judgement.verdict] = (counts[judgement.verdict] ?? 0) + 1;
@@ -110,6 +109,29 @@ export function assess(observation: Observation, previous: Health | undefined, s
     message,
     unknownReason: UNKNOWN_REASONS.find((each) => report.reasons.has(each)),
   };
+}
+
+/** Services are judged again once it is known whether the rest of the bundle explains their lack of endpoints. */
+function judgeMembers(
+  members: readonly Member[],
+  circumstances: Omit<Circumstances, 'observed'>,
+): ReturnType<typeof judgeMember>[] {
+  const judged = members.map((member) => judgeMember(member, circumstances));
+  const others = {
+    progressing: judged.some(
+      ({ judgement }) =>
+        judgement?.verdict === 'Progressing' &&
+        !judgement.result.endpoints &&
+        judgement.result.outcome !== 'Awaiting',
+    ),
+    workloadGone: judged.some(({ judgement }) => judgement?.memory.gone && judgement.memory.template),
+  };
+  return members.map((member, index) => {
+    const first = judged[index];
+    return first && first.entry.kind !== 'Service'
+      ? first
+      : judgeMember(member, { ...circumstances, others });
+  });
 }
 
 function judgeMember(

@@ -4,6 +4,7 @@ import { compareText, printable, truncate } from '../api/text.js';
 import type { Finding } from '../api/types.js';
 import { compareVerdicts, type Verdict } from '../api/verdict.js';
 import type { Result } from '../rules/result.js';
+import { describeCauses, groupCauses } from './causes.js';
 
 /** How many findings a message spells out. */
 const NAMED = 3;
@@ -19,11 +20,14 @@ export function findingOf(
   result: Result,
   since: string,
 ): Finding {
-  const { probe, message, cause } = result;
+  const { probe, message, causes } = result;
   const finding: Finding = { verdict, message: clean(message), since };
   if (ref) finding.object = plainRef(ref);
   if (probe) finding.probe = probe;
-  if (cause) finding.cause = clean(cause);
+  if (causes) {
+    finding.causes = groupCauses(causes);
+    finding.cause = clean(describeCauses(finding.causes));
+  }
   return finding;
 }
 

@@ -4,6 +4,7 @@ import { compareVerdicts, type Verdict } from '../api/verdict.js';
 import { PASS, type Outcome, type Result } from '../rules/result.js';
 import { applyDeadline } from './deadline.js';
 import { onset, reading, type Circumstances, type Reading, type Step } from './reading.js';
+import { readService } from './service.js';
 import type { Absent, Present, Sighting } from './sighting.js';
 import { timestamp, timestampInSeconds } from './time.js';
 import { readWorkload } from './workload.js';
@@ -68,7 +69,7 @@ export function judge(
 /** A short cut for nearly every object of every pass: it passes, and nothing about it is new or pending. */
 function isSettled(
   sighting: Sighting,
-  { uid, generation, passed, bare = false, expires = false, ...rest }: Memory,
+  { uid, generation, passed, had, bare = false, expires = false, ...rest }: Memory,
 ): boolean {
   return (
     sighting.state === 'present' &&
@@ -78,7 +79,9 @@ function isSettled(
     sighting.generation === generation &&
     Boolean(sighting.bare) === bare &&
     Boolean(sighting.expires) === expires &&
-    sighting.results.every(({ outcome, workload }) => outcome === 'Pass' && !workload)
+    sighting.results.every(
+      ({ outcome, workload, endpoints }) => outcome === 'Pass' && !workload && endpoints === (had && 'ready'),
+    )
   );
 }
 
@@ -107,6 +110,8 @@ function readPresent(step: Step, { uid, generation, bare, expires, results }: Pr
   return (results.length > 0 ? results : [PASS]).map((result) => {
     const { outcome, replicas, workload, grace } = result;
     if (replicas && workload) return readWorkload(step, result, replicas, workload);
+    const silence = result.endpoints && readService(step, result);
+    if (silence) return silence;
     const regressed = passed && (outcome === 'NotReady' || outcome === 'Awaiting');
     if (grace && !regressed) {
       memory.erringSince = before.erringSince ?? timestamp(onset(step, result));
@@ -165,4 +170,9 @@ function withoutBlanks(memory: Memory): Memory {
   return Object.fromEntries(
     Object.entries(memory).filter(([, value]) => value !== undefined && value !== false),
   );
+}
+
+/** Whether an object is seen for the first time, or lately was not Healthy. */
+export function isInDoubt({ uid, verdict, failingSince, outlast }: Memory = {}): boolean {
+  return uid === undefined || Boolean(verdict ?? failingSince ?? outlast);
 }

@@ -19,6 +19,8 @@ export interface Circumstances {
   observed: boolean;
   /** The bundle has just moved to a new version. */
   newVersion?: boolean;
+  /** For a Service: what in the rest of its bundle would explain that it has no endpoint. */
+  others?: { progressing: boolean; workloadGone: boolean };
 }
 
 /** One judgement in the making. Each step reads `before` and writes `memory`. */

@@ -5,6 +5,11 @@ import { timestamp } from './time.js';
 
 /** One eviction of two replicas is enough for `Available=False`, and routine maintenance must not page. */
 const MINIMUM_AVAILABILITY_GRACE_MS = 60_000;
+const PODS_UNREADABLE: Result = {
+  outcome: 'Unknown',
+  reason: 'ObjectLookupFailure',
+  message: 'was crash-looping, and its pods cannot be read',
+};
 
 /**
  * Tells a workload's outage from its rollout. A drained Deployment and one that was just scaled up look alike;
@@ -12,6 +17,9 @@ const MINIMUM_AVAILABILITY_GRACE_MS = 60_000;
  */
 export function readWorkload(step: Step, result: Result, replicas: Replicas, workload: Workload): Reading {
   const { memory } = step;
+  // An Impaired workload has all its replicas, and lacks only something that it would need for a restart.
+  const whole = result.outcome === 'Pass' || result.outcome === 'Impaired';
+  const steady = trackCrashLoop(step, whole, replicas, workload);
   trackRollout(step, result, workload);
   const had = trackAvailability(step, result, replicas, workload);
   if (result.outcome === 'Stale') return reading('Progressing', result);
@@ -21,7 +29,16 @@ export function readWorkload(step: Step, result: Result, replicas: Replicas, wor
   const belowSince = belowMinimum ? (memory.belowSince ?? timestamp(onset(step, result))) : undefined;
   memory.belowSince = belowSince;
 
-  if (result.outcome === 'Pass') return reading('Healthy', result);
+  if (whole && steady === undefined) return reading('Unknown', PODS_UNREADABLE);
+  if (whole && !steady) {
+    const restarted: Result = {
+      ...result,
+      outcome: 'Working',
+      message: 'is up again, but has only just restarted',
+    };
+    return reading('Impaired', restarted);
+  }
+  if (whole) return reading(result.outcome === 'Pass' ? 'Healthy' : 'Impaired', result);
   if (result.outcome === 'Failed') return reading('Broken', result);
   // An edit that was not seen may have scaled it to zero, so then it has its minute to come back.
   if (available === 0 && had > 0 && !memory.gap) return reading('Broken', result);
@@ -35,13 +52,33 @@ export function readWorkload(step: Step, result: Result, replicas: Replicas, wor
   }
   if (available >= had || memory.gap || (memory.rollout && !memory.passed))
     return reading('Progressing', result);
-  return { ...reading('Impaired', result), passes: !belowMinimum && had === desired };
+  return { ...reading('Impaired', result), passes: !belowMinimum && had === desired && steady !== false };
+}
+
+/**
+ * Whether enough pods have run for long enough to end a failure, or undefined if that cannot be told. A pod that
+ * replaces a crash-looping one has no restarts of its own yet, so what it must outlast is remembered.
+ */
+function trackCrashLoop(
+  { before, memory, moment }: Step,
+  whole: boolean,
+  { desired }: Replicas,
+  workload: Workload,
+): boolean | undefined {
+  const { template, outlast = 0, steadySince, unproven } = workload;
+  const remembered = before.template === template && desired > 0 ? (before.outlast ?? 0) : 0;
+  memory.outlast = Math.max(remembered, Math.ceil(outlast / 1000)) || undefined;
+  if (!memory.outlast) return !unproven || before.verdict !== 'Broken';
+  if (steadySince === undefined) return undefined;
+  const steady = moment.hasLasted(timestamp(steadySince), memory.outlast * 1000);
+  if (steady && whole && !outlast) memory.outlast = undefined;
+  return steady;
 }
 
 function trackRollout({ before, memory }: Step, { outcome }: Result, workload: Workload): void {
   memory.template = workload.template;
   // A paused workload passes with its rollout still ahead of it.
-  if (outcome === 'Pass') memory.rollout = workload.outdated;
+  if (outcome === 'Pass' || outcome === 'Impaired') memory.rollout = workload.outdated;
   else if (before.template === undefined) memory.rollout = outcome === 'Stale' || !workload.rolledOut;
   else if (before.template !== workload.template) memory.rollout = true;
 }
@@ -57,7 +94,7 @@ function trackAvailability(
   const edits = (memory.generation ?? 0) - (before.generation ?? memory.generation ?? 0);
   let had = before.had ?? 0;
   // A strategy that takes the old pods down first owes nothing until only new ones are counted.
-  const stopping = mayStop && outcome !== 'Pass';
+  const stopping = mayStop && outcome !== 'Pass' && outcome !== 'Impaired';
   if (stopping && memory.rollout && edits > 0) had = 0;
   if (current) had = Math.max(had, available);
   if (stopping && outdated) had = 0;

@@ -70,11 +70,8 @@ function resultOf(release: unknown, name: string, objects: readonly KubeObject[]
     const changedAt = Date.parse(stringAt(release, 'info', 'last_deployed') ?? '');
     return { outcome: 'Working', message, changedAt: Number.isNaN(changedAt) ? undefined : changedAt };
   }
-  return {
-    outcome: 'Failed',
-    message,
-    cause: safeDescription(stringAt(release, 'info', 'description') ?? '', objects),
-  };
+  const detail = safeDescription(stringAt(release, 'info', 'description') ?? '', objects);
+  return { outcome: 'Failed', message, causes: detail ? [{ reason: 'Other', detail }] : undefined };
 }
 
 /** Hooks are stored apart from the manifest, and so are left out. */

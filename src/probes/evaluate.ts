@@ -1,19 +1,10 @@
 import type { KubeObject } from '../api/object.js';
 import { withoutSecretValues } from '../api/secrets.js';
-import { messageOf } from '../api/text.js';
 import type { Probe } from './compile.js';
 import { conditionIf } from '../rules/conditions.js';
 import { builtinRule } from '../rules/kinds/index.js';
 import type { Context, Result } from '../rules/result.js';
 import { selects } from './selector.js';
-
-function runBuiltin(object: KubeObject, context: Context): Result {
-  try {
-    return builtinRule(object, context);
-  } catch (error) {
-    return { outcome: 'Unknown', reason: 'ProbeError', message: `built-in rule: ${messageOf(error)}` };
-  }
-}
 
 function saysWorkIsUnderWay({ status }: KubeObject): boolean {
   return Boolean(conditionIf(status, 'Reconciling', 'True') ?? conditionIf(status, 'Ready', 'Unknown'));
@@ -38,7 +29,7 @@ function runProbes(object: KubeObject, probes: readonly Probe[], context: Contex
 export function evaluate(object: KubeObject, probes: readonly Probe[], context: Context): Result[] {
   const self = withoutSecretValues(object);
   const selecting = probes.filter(({ spec }) => selects(spec.selector, self));
-  const builtin = selecting.some(({ spec }) => spec.replaceBuiltin) ? undefined : runBuiltin(self, context);
+  const builtin = selecting.some(({ spec }) => spec.replaceBuiltin) ? undefined : builtinRule(self, context);
   const working = builtin ? builtin.outcome === 'Working' : saysWorkIsUnderWay(self);
   const results = runProbes(self, selecting, context).map((result): Result =>
     working && result.outcome === 'NotReady' ? { ...result, outcome: 'Working' } : result,

@@ -1,4 +1,5 @@
 import type { KubeObject, Query } from '../api/object.js';
+import type { Cause } from '../api/types.js';
 import type { UnknownReason } from '../api/verdict.js';
 
 /**
@@ -21,7 +22,7 @@ export interface Result {
   /** What was seen, without the object's name or a running clock. Empty for a plain pass. */
   message: string;
   /** What lies beneath, such as the state of the pods. */
-  cause?: string;
+  causes?: Cause[];
   /** The user's probe that gave this result. Absent for a built-in rule. */
   probe?: string;
   /** Set with `Unknown`. */
@@ -41,6 +42,11 @@ export interface Result {
   replicas?: Replicas;
   /** Set with `replicas` by the rules for kinds that run pods, whatever the outcome. */
   workload?: Workload;
+  /**
+   * For a Service: it has a `ready` endpoint, or has `none`, or has no EndpointSlice (`unlisted`). Having none may be
+   * `explained` by a workload of the same bundle that is down, or by workloads elsewhere that are `stopped` on purpose.
+   */
+  endpoints?: 'ready' | 'none' | 'unlisted' | 'explained' | 'stopped';
 }
 
 export interface Replicas {
@@ -63,6 +69,12 @@ export interface Workload {
   rolledOut: boolean;
   /** Set when pods of the current template crash-loop or cannot pull their image. */
   podsFailing: boolean;
+  /** While pods of the current template crash-loop: how long a run must last to end the loop. */
+  outlast?: number;
+  /** A pod crashed once, soon after it started, and has not yet run for longer than that. */
+  unproven?: boolean;
+  /** Since when enough pods for `minAvailable` have run without a restart. Absent if the pods were not read. */
+  steadySince?: number;
 }
 
 /** Everything beyond the object that a rule may read. The controller re-evaluates when any of it changes. */
@@ -78,7 +90,9 @@ export interface Context {
   /** All objects of the bundle. */
   objects(): readonly KubeObject[];
   /** Related objects, or undefined while they cannot be read. Each query costs a watch while it is being asked. */
-  find(query: Query): readonly KubeObject[] | undefined;
+  find<T extends KubeObject = KubeObject>(query: Query): readonly T[] | undefined;
+  /** Whether the object is seen for the first time, or lately was not Healthy. Only then is a good status checked against pods. */
+  inDoubt(): boolean;
   /** Whether an object that `find` does not return is known not to exist. False when judging files. */
   readonly complete: boolean;
 }
@@ -89,3 +103,6 @@ export const PASS: Result = { outcome: 'Pass', message: '' };
 
 /** The `grace` of an error such as a throttled pull, or a reference that is not resolved yet. */
 export const RETRIED_ERROR_GRACE_MS = 120_000;
+
+/** Objects that are applied together, or that follow the same pods, may disagree for this long. */
+export const SETTLING_MS = 10_000;

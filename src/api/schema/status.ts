@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { VERDICTS } from '../verdict.js';
+import { causeSchema } from './cause.js';
 import { ATOMIC, conditionsSchema, flag, FREE_FORM, text } from './common.js';
 import { sourceSchema } from './source.js';
 
@@ -36,13 +37,18 @@ export const memorySchema = z.object({
   waitingSince: text('When it last made progress, while it is Progressing.').optional(),
   mostAvailable: count('The most replicas that were available during this wait.'),
   fewestOutdated: count('The fewest replicas that were left to update during this wait.'),
-  had: count('How many replicas a workload had available, and is still meant to have.'),
+  had: count(
+    'How many replicas a workload had available, and is still meant to have; 1 for a Service that had endpoints.',
+  ),
   template: text("A hash of a workload's pod template.").optional(),
   rollout: flag('That template has not been rolled out in full yet.'),
   gap: flag('Edits were missed that could explain why it has no replica available.'),
   released: flag('The Helm release has been seen.'),
+  outlast: count('After a crash loop: for how many seconds new pods of the same template must run.'),
   erringSince: text('When an error that usually passes was first seen.').optional(),
-  belowSince: text('When a workload fell below its minimum availability.').optional(),
+  belowSince: text(
+    'When a workload fell below its minimum availability, or a Service to no endpoint.',
+  ).optional(),
 });
 
 export const inventoryEntrySchema = z.object({
@@ -69,6 +75,10 @@ export const findingSchema = z.object({
   probe: text('The probe that did not pass. Absent for a built-in rule.').optional(),
   message: text('What was seen.'),
   cause: text('What lies beneath it, such as the state of its pods.').optional(),
+  causes: z
+    .array(causeSchema.meta(OWN_RECORD))
+    .describe('The same as data: each has a reason, an object, a detail, and perhaps a cause beneath it.')
+    .optional(),
   since: text('When the verdict was reached.'),
 });
 

@@ -1,7 +1,6 @@
 import { stringAt } from '../../api/json.js';
 import { podsOf } from '../../rules/cause/ownership.js';
-import { matchesLabels } from '../../api/labels.js';
-import { groupOf, type KubeObject, type Query } from '../../api/object.js';
+import { groupOf, matchesQuery, type KubeObject, type Query } from '../../api/object.js';
 import { withoutSecretValues } from '../../api/secrets.js';
 import type { ObjectSelector } from '../../api/types.js';
 import type { Verdict } from '../../api/verdict.js';
@@ -30,16 +29,15 @@ export interface Criteria {
   now: number;
 }
 
-function answers(
-  { group, kind, namespace, name, selector }: Query,
-  { metadata, ...type }: KubeObject,
-): boolean {
+function answers(query: Query, object: KubeObject): boolean {
+  const { group, kind, namespace, name } = query;
+  const { metadata, ...type } = object;
   return (
     type.kind === kind &&
     groupOf(type.apiVersion) === group &&
     (!namespace || namespace === metadata.namespace) &&
     (!name || name === metadata.name) &&
-    matchesLabels(selector, metadata.labels)
+    matchesQuery(query, object)
   );
 }
 
@@ -58,7 +56,8 @@ export function verdictsOf(input: readonly KubeObject[], { probes, ignore, polic
           stringAt(each.spec, 'names', 'kind') === kind,
       ),
     objects: () => objects,
-    find: (query) => objects.filter((object) => answers(query, object)),
+    find: <T extends KubeObject>(query: Query) => objects.filter((object) => answers(query, object)) as T[],
+    inDoubt: () => true,
     complete: false,
   };
   return objects.map((object) => {

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../api/object.js';
+import type { KubeObject, Query } from '../../api/object.js';
 import type { Subscriptions } from '../../kube/cache/object-cache.js';
 import type { CacheQuery, Snapshot } from '../../kube/cache/view.js';
 import { podsOf } from '../../rules/cause/ownership.js';
@@ -17,6 +17,8 @@ export interface Evaluation {
   results: readonly Result[];
   related?: [CacheQuery, Snapshot][];
   objects?: BundleObjects;
+  inDoubt?: boolean;
+  readsClock?: boolean;
   /** Epoch milliseconds. */
   expiresAt?: number;
 }
@@ -43,18 +45,19 @@ export class Evaluator {
   ) {}
 
   /** Reading the related queries here is also what keeps them subscribed. */
-  stillHolds({ related, objects, expiresAt = Infinity }: Evaluation): boolean {
+  stillHolds({ related, objects, inDoubt, expiresAt = Infinity }: Evaluation, doubted: boolean): boolean {
     return (
+      (inDoubt ?? doubted) === doubted &&
       this.now < expiresAt &&
       (objects ?? this.objects) === this.objects &&
       (related ?? []).every(([query, snapshot]) => this.subscriptions.read(query) === snapshot)
     );
   }
 
-  evaluate(object: KubeObject): Evaluation {
+  evaluate(object: KubeObject, doubted: boolean): Evaluation {
     this.count++;
     const evaluation: Evaluation = { results: [] };
-    evaluation.results = evaluate(object, this.probes, this.contextFor(evaluation));
+    evaluation.results = evaluate(object, this.probes, this.contextFor(evaluation, doubted));
     if (evaluation.objects?.complete === false)
       evaluation.results = evaluation.results.map((each) => this.doubt(each));
     const overBudget = evaluation.results.find((result) => result.overBudget);
@@ -65,13 +68,14 @@ export class Evaluator {
     return evaluation;
   }
 
-  private contextFor(evaluation: Evaluation): Context {
+  private contextFor(evaluation: Evaluation, doubted: boolean): Context {
     const expireAt = (time: number): void => {
       evaluation.expiresAt = Math.min(evaluation.expiresAt ?? Infinity, time);
     };
     const context: Context = {
       complete: true,
       now: () => {
+        evaluation.readsClock = true;
         expireAt(this.now + CLOCK_PERIOD_MS);
         return this.now;
       },
@@ -79,17 +83,18 @@ export class Evaluator {
         if (time > this.now) expireAt(time);
         return time <= this.now;
       },
+      inDoubt: () => (evaluation.inDoubt = doubted),
       pods: (object) => podsOf(object, context),
       definitionOf: (object) => {
         const query = this.subscriptions.definitionQuery(object);
         return query && context.find(query);
       },
       objects: () => (evaluation.objects = this.objects).present,
-      find: (asked) => {
-        const query = { ...asked, whole: true };
+      find: <T extends KubeObject>(asked: Query) => {
+        const query = { ...asked, whole: !asked.metadataOnly };
         const snapshot = this.subscriptions.read(query);
         (evaluation.related ??= []).push([query, snapshot]);
-        return snapshot.state === 'ready' ? snapshot.objects : undefined;
+        return snapshot.state === 'ready' ? (snapshot.objects as T[]) : undefined;
       },
     };
     return context;

@@ -1,5 +1,6 @@
 import { keyOf, type KubeObject } from '../../api/object.js';
 import type { InventoryEntry, ObjectSelector } from '../../api/types.js';
+import { isInDoubt } from '../../health/judge.js';
 import type { Member } from '../../health/observation.js';
 import { isExpiring, sightingOf } from '../../health/sighting.js';
 import { releaseQuery } from '../../inventory/helm-release.js';
@@ -51,18 +52,23 @@ export class Look {
     }
     if (ignored) return { entry, ignored, sighting: sightingOf(object, []) };
 
-    const { results, related, objects, expiresAt } = this.evaluationOf(object);
+    const { results, related, objects, readsClock } = this.evaluationOf(object, isInDoubt(entry.memory));
     // A verdict that changes while its object does not may only show what a stalled watch has failed to tell us.
     const atStake = entry.memory?.verdict === 'Broken' || results.some(({ outcome }) => outcome !== 'Pass');
-    if ((atStake && !news) || expiresAt) this.hearsay.set(keyOf(entry), objects ? 'all' : query);
+    if ((atStake && !news) || readsClock) this.hearsay.set(keyOf(entry), objects ? 'all' : query);
     // Otherwise members that read each other would take turns at being confirmed, for ever.
     if (objects?.loading) this.await(entry, 'verdicts');
     if (related?.some(([, snapshot]) => snapshot.state === 'loading')) {
       // With no history, the verdict itself rests on the pods' timestamps.
       const firstSight = entry.observed && entry.memory?.uid === undefined;
-      const undecided = firstSight || results.some(({ reason }) => reason === 'ObjectLookupFailure');
+      // A good status proves nothing yet either: the pods may be crash-looping.
+      const unseen =
+        firstSight ||
+        entry.memory?.verdict === 'Broken' ||
+        results.every(({ outcome }) => outcome === 'Pass');
+      const undecided = unseen || results.some(({ reason }) => reason === 'ObjectLookupFailure');
       this.await(entry, undecided ? 'verdicts' : 'causes');
-      if (firstSight)
+      if (unseen)
         return { entry, sighting: { state: 'unreadable', message: describeUnread({ state: 'loading' }) } };
     }
     return { entry, sighting: sightingOf(object, results) };
@@ -79,11 +85,16 @@ export class Look {
     if (this.awaiting !== 'verdicts') this.awaiting = what;
   }
 
-  private evaluationOf(object: KubeObject): Evaluation {
+  private evaluationOf(object: KubeObject, doubted: boolean): Evaluation {
     const earlier = this.earlier.get(object);
     const evaluation =
-      earlier && this.evaluator.stillHolds(earlier) ? earlier : this.evaluator.evaluate(object);
+      earlier && this.evaluator.stillHolds(earlier, doubted)
+        ? earlier
+        : this.evaluator.evaluate(object, doubted);
     this.evaluations.set(object, evaluation);
+    // Once its verdict is stored, another pass lets go of the pods of a workload that is well.
+    if (evaluation.inDoubt && evaluation.results[0]?.outcome === 'Pass')
+      this.expiresAt = Math.min(this.expiresAt, Date.now() + 1000);
     this.expiresAt = Math.min(this.expiresAt, evaluation.expiresAt ?? Infinity);
     return evaluation;
   }

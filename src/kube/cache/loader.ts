@@ -81,12 +81,14 @@ export class Loader {
       return this.loadFromAll(light, { resource, metadataOnly: bulky });
     }
     const loads = waiting.slice(0, PARALLEL_LISTS).map((view) => {
-      const { namespace, name, selector, whole } = view.query;
+      const { namespace, name, selector, fields, whole } = view.query;
       return this.load([view], {
         resource,
         namespace,
         labelSelector: formatSelector(selector),
-        fieldSelector: name && `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`,
+        fieldSelector: Object.entries({ ...fields, ...(name && { 'metadata.name': name }) })
+          .map(([path, value]) => `${path}=${value.replace(/[\\,=]/g, '\\$&')}`)
+          .join(),
         metadataOnly: bulky && !whole,
       });
     });

@@ -116,12 +116,13 @@ export class Subscriptions {
   }
 
   private subscribe(query: CacheQuery): Subscription {
-    const { namespace, name, selector, whole } = query;
+    const { namespace, name, selector, fields, whole } = query;
     const key = [
       kindKey(query),
       namespace,
       name,
       selector && formatSelector(selector),
+      JSON.stringify(fields),
       whole && 'whole',
     ].join('/');
     let subscription = this.live.get(key);

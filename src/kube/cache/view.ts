@@ -1,5 +1,4 @@
-import { matchesLabels } from '../../api/labels.js';
-import type { KubeObject, Query } from '../../api/object.js';
+import { matchesQuery, type KubeObject, type Query } from '../../api/object.js';
 import { isLater } from '../resource.js';
 import type { WatchEvent } from '../watch.js';
 
@@ -48,7 +47,7 @@ export class View {
   ) {}
 
   matches(object: KubeObject): boolean {
-    return matchesLabels(this.query.selector, object.metadata.labels);
+    return matchesQuery(this.query, object);
   }
 
   /** Hides the objects until a list that is asked for from now on has been read. */

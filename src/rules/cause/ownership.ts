@@ -2,6 +2,7 @@ import { field, isRecord, recordsAt, stringAt } from '../../api/json.js';
 import type { LabelRequirement, LabelSelector } from '../../api/labels.js';
 import type { KubeObject } from '../../api/object.js';
 import type { Context } from '../result.js';
+import type { Pod } from '../typed.js';
 
 const OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist'] as const;
 
@@ -45,11 +46,11 @@ export function findPods(
   owner: KubeObject,
   context: Context,
   owns = (pod: KubeObject): boolean => isOwnedBy(pod, owner),
-): KubeObject[] | undefined {
+): Pod[] | undefined {
   const selector = selectorOf(owner);
   if (!selector) return [];
   const { namespace } = owner.metadata;
-  return context.find({ group: '', version: 'v1', kind: 'Pod', namespace, selector })?.filter(owns);
+  return context.find<Pod>({ group: '', version: 'v1', kind: 'Pod', namespace, selector })?.filter(owns);
 }
 
 /** For `Context.pods`: the pods that an object's `spec.selector` matches. */

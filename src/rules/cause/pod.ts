@@ -1,83 +1,119 @@
-import { recordsAt, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
+import { compareText } from '../../api/text.js';
+import type { Cause } from '../../api/types.js';
 import { changedAtOf, conditionIf } from '../conditions.js';
-import { latest, phaseOf, timeAt } from '../fields.js';
-import type { Context } from '../result.js';
-import { summarize, type Cause } from './cause.js';
-import { containerCause, readinessCause } from './containers.js';
+import { latest, timeAt, timeOf } from '../fields.js';
+import { RETRIED_ERROR_GRACE_MS, type Context } from '../result.js';
+import type { Pod } from '../typed.js';
+import { containersOf, type Container } from './containers.js';
+import { crashCause, isCrashLooping, mayCrashAgain } from './crashes.js';
+import { eventsOf } from './events.js';
+import { cannotPull, isPassingPullError, pullCause } from './images.js';
 import { nodeCause, schedulingCause } from './placement.js';
-import { volumeCause } from './volumes.js';
+import { startErrorCause, waitCause } from './waits.js';
 
-export function hasFinished(pod: KubeObject): boolean {
-  return phaseOf(pod) === 'Succeeded' || phaseOf(pod) === 'Failed';
+/** A rollout has failed once a new pod has been restarted this often. */
+const FAILING_RESTARTS = 3;
+/** Each pod's Events cost a request, and pods of one workload mostly fail alike. */
+const PODS_WITH_EVENTS = 5;
+/** What a runtime says of a command that no retry will mend. */
+const BAD_COMMAND = /exec: .*(no such file|not found|permission denied)|exec format error/;
+
+export function hasFinished({ status }: Pod): boolean {
+  return status?.phase === 'Succeeded' || status?.phase === 'Failed';
 }
 
 /** Neither finished nor on its way out. */
-export function isActive(pod: KubeObject): boolean {
+export function isActive(pod: Pod): boolean {
   return !hasFinished(pod) && !pod.metadata.deletionTimestamp;
 }
 
-export function isReady(pod: KubeObject): boolean {
+export function isReady(pod: Pod): boolean {
   return conditionIf(pod.status, 'Ready', 'True') !== undefined;
 }
 
+export function loopingContainers(pod: Pod, context: Context): Container[] {
+  return containersOf(pod).filter((container) => isCrashLooping(container, context));
+}
+
+/** Whether a container has yet to show that its early crash was the only one. */
+export function isUnproven(pod: Pod, context: Context): boolean {
+  return containersOf(pod).some(
+    (container) => container.role !== 'init container' && mayCrashAgain(container, context),
+  );
+}
+
+/** Whether a container cannot even be created. An error that usually passes counts only after two minutes. */
+export function cannotStart(pod: Pod, context: Context): boolean {
+  const hasLasted = (): boolean => context.hasPassed((changedAtOf(pod) ?? 0) + RETRIED_ERROR_GRACE_MS);
+  return containersOf(pod).some((container) => {
+    if (cannotPull(container))
+      return !isPassingPullError(container, () => eventsOf(pod, context)) || hasLasted();
+    return /^CreateContainer\w*Error$/.test(container.waiting) && hasLasted();
+  });
+}
+
+/** Whether a pod has definitely failed: it cannot start, its command cannot be run, or it keeps crashing. */
+export function isFailing(pod: Pod, context: Context): boolean {
+  return (
+    cannotStart(pod, context) ||
+    containersOf(pod).some(({ status }) => BAD_COMMAND.test(status.state?.waiting?.message ?? '')) ||
+    loopingContainers(pod, context).some(({ status }) => status.restartCount >= FAILING_RESTARTS)
+  );
+}
+
 /** The latest sign of change in an object and its pods. */
-export function changedAtWith(owner: KubeObject, pods: readonly KubeObject[]): number | undefined {
+export function changedAtWith(owner: KubeObject, pods: readonly Pod[]): number | undefined {
   return latest(
     [owner, ...pods].flatMap((each) => [
       changedAtOf(each),
       timeAt(each.status, 'startTime'),
-      timeAt(each.metadata, 'deletionTimestamp'),
+      timeOf(each.metadata.deletionTimestamp),
     ]),
   );
 }
 
-/** The kubelet's own reason, such as `Evicted`, explains the exit codes that follow from it. */
-function failureCause(pod: KubeObject): Cause {
-  const reason = stringAt(pod.status, 'reason');
-  if (!reason) return containerCause(pod) ?? { kind: 'exit', text: 'Failed' };
-  const shared = `down: ${reason}`;
-  return { kind: 'exit', shared, text: [shared, stringAt(pod.status, 'message')].filter(Boolean).join(': ') };
-}
+/** Why a pod cannot be counted on. Nothing for one that can, or that succeeded. */
+function diagnose(pod: Pod, context: Context, readsEvents: boolean): Cause | undefined {
+  const { phase, reason, message } = pod.status ?? {};
+  const events = (): ReturnType<typeof eventsOf> => (readsEvents ? eventsOf(pod, context) : []);
+  const looping = loopingContainers(pod, context);
+  const crashOf = (containers: Container[]): Cause | undefined =>
+    containers.map((container) => crashCause(container, events, context)).find(Boolean);
 
-function gateCause(pod: KubeObject): Cause | undefined {
-  if (phaseOf(pod) !== 'Running') return undefined;
-  const [gate] = recordsAt(pod.spec, 'readinessGates')
-    .flatMap((each) => stringAt(each, 'conditionType') ?? [])
-    .filter((type) => !conditionIf(pod.status, type, 'True'))
-    .sort();
-  return gate ? { kind: 'readiness', text: `waiting for readiness gate ${gate}` } : undefined;
-}
+  if (phase === 'Failed') {
+    // The kubelet's own reason, such as `Evicted`, explains the exit codes that follow from it.
+    const detail = [reason, message].filter(Boolean).join(': ') || 'Failed';
+    return (reason ? undefined : crashOf(containersOf(pod))) ?? { reason: 'ContainerFailed', detail };
+  }
+  if (hasFinished(pod)) return undefined;
+  if (!isActive(pod))
+    return isReady(pod)
+      ? undefined
+      : (nodeCause(pod, context) ?? { reason: 'Starting', detail: 'terminating' });
+  if (isReady(pod))
+    return crashOf(looping.length > 0 || !isUnproven(pod, context) ? looping : containersOf(pod));
 
-function startingCause(pod: KubeObject): Cause {
-  if (phaseOf(pod) === 'Running') return { kind: 'readiness', text: 'not ready' };
-  const [waiting] = recordsAt(pod.status, 'containerStatuses')
-    .flatMap((status) => stringAt(status, 'state', 'waiting', 'reason') ?? [])
-    .sort();
-  return { kind: 'starting', text: waiting ? `starting (${waiting})` : 'Pending' };
-}
-
-/** Why a pod is not ready. Nothing for one that is, or that succeeded. */
-function diagnose(pod: KubeObject, context: Context): Cause | undefined {
-  if (phaseOf(pod) === 'Failed') return failureCause(pod);
-  if (hasFinished(pod) || isReady(pod)) return undefined;
-  if (!isActive(pod)) return nodeCause(pod, context) ?? { kind: 'starting', text: 'terminating' };
+  const unready = containersOf(pod).filter(({ status }) => !status.ready);
   return (
-    schedulingCause(pod) ??
+    schedulingCause(pod, context) ??
     nodeCause(pod, context) ??
-    containerCause(pod) ??
-    volumeCause(pod, context) ??
-    readinessCause(pod) ??
-    gateCause(pod) ??
-    startingCause(pod)
+    unready
+      .map((container) => pullCause(container, events) ?? startErrorCause(container, pod, context))
+      .find(Boolean) ??
+    crashOf(looping) ??
+    crashOf(unready) ??
+    waitCause(pod, unready, events, context)
   );
 }
 
-export function explainPods(pods: readonly KubeObject[], context: Context): string | undefined {
-  return summarize(
-    pods.flatMap((pod) => {
-      const cause = diagnose(pod, context);
-      return cause ? { ...cause, pod: pod.metadata.name } : [];
-    }),
-  );
+/** One cause for each of these pods that has one, or undefined if none does. */
+export function explainPods(pods: readonly Pod[], context: Context): Cause[] | undefined {
+  const causes: Cause[] = [];
+  for (const pod of pods.toSorted((a, b) => compareText(a.metadata.name, b.metadata.name))) {
+    const { namespace, name } = pod.metadata;
+    const cause = diagnose(pod, context, causes.length < PODS_WITH_EVENTS);
+    if (cause) causes.push({ ...cause, object: { kind: 'Pod', namespace, name } });
+  }
+  return causes.length > 0 ? causes : undefined;
 }

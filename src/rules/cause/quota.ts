@@ -1,6 +1,14 @@
-import { field, isRecord, recordsAt, stringAt } from '../../api/json.js';
+import type { V1ResourceQuota } from '@kubernetes/client-node';
+import { field, recordsAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
-import type { Context } from '../result.js';
+import { compareText } from '../../api/text.js';
+import type { Cause } from '../../api/types.js';
+import { changedAtOf } from '../conditions.js';
+import { SETTLING_MS, type Context } from '../result.js';
+import type { Typed } from '../typed.js';
+import { eventsOf } from './events.js';
+
+type Quota = Typed<V1ResourceQuota>;
 
 const DECIMAL_SUFFIXES = ['n', 'u', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'];
 const BINARY_SUFFIXES = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
@@ -25,22 +33,40 @@ function demandOf(podSpec: unknown, resource: string): number {
   }, 0);
 }
 
-function shortagesOf(quota: KubeObject, podSpec: unknown): string[] {
-  const hard = field(quota.status, 'hard');
-  const scoped = field(quota.spec, 'scopes') ?? field(quota.spec, 'scopeSelector');
-  if (!isRecord(hard) || scoped) return [];
-  return Object.keys(hard).flatMap((resource) => {
+/** Whether a pod's requests fit on an empty node. */
+export function fitsIn(podSpec: unknown, allocatable: Record<string, string> = {}): boolean {
+  return ['cpu', 'memory'].every(
+    (resource) => !(demandOf(podSpec, resource) > milliOf(allocatable[resource])),
+  );
+}
+
+function shortagesOf({ metadata: { namespace, name }, spec, status }: Quota, podSpec: unknown): Cause[] {
+  if (spec?.scopes ?? spec?.scopeSelector) return [];
+  return Object.entries(status?.hard ?? {}).flatMap(([resource, hard]): Cause[] => {
     const demand = demandOf(podSpec, resource);
-    const exceeded =
-      demand > 0 && milliOf(field(quota.status, 'used', resource)) + demand > milliOf(hard[resource]);
-    const limit = [resource, stringAt(hard, resource)].filter(Boolean).join('=');
-    return exceeded ? `another pod would exceed quota ${quota.metadata.name} (${limit})` : [];
+    const exceeded = demand > 0 && milliOf(status?.used?.[resource]) + demand > milliOf(hard);
+    const object = { kind: 'ResourceQuota', namespace, name };
+    return exceeded ? [{ reason: 'Quota', object, detail: `${resource}=${hard}` }] : [];
   });
 }
 
-/** StatefulSets, DaemonSets and Jobs report a refused pod only in an Event, so the sum is done again here. */
-export function quotaCause(owner: KubeObject, context: Context): string | undefined {
+/** The quota or webhook that the API server names when it refuses a pod. */
+export function refusalCause(refusal: string, namespace: string | undefined): Cause | undefined {
+  const quota = /(?:exceeded|failed) quota: ([^\s,:]+)/.exec(refusal)?.[1];
+  if (quota) return { reason: 'Quota', object: { kind: 'ResourceQuota', namespace, name: quota } };
+  const webhook = /failed calling webhook "([^"]+)"/.exec(refusal)?.[1];
+  return webhook ? { reason: 'WebhookDown', object: { kind: 'Webhook', name: webhook } } : undefined;
+}
+
+/** Why a StatefulSet, DaemonSet or Job lacks pods. They have no condition for that, and their Events expire. */
+export function missingPodsCause(owner: KubeObject, context: Context): Cause[] | undefined {
   const { namespace } = owner.metadata;
-  const quotas = context.find({ group: '', version: 'v1', kind: 'ResourceQuota', namespace }) ?? [];
-  return quotas.flatMap((quota) => shortagesOf(quota, field(owner.spec, 'template', 'spec'))).sort()[0];
+  const quotas = context.find<Quota>({ group: '', version: 'v1', kind: 'ResourceQuota', namespace }) ?? [];
+  const [shortage] = quotas
+    .flatMap((quota) => shortagesOf(quota, field(owner.spec, 'template', 'spec')))
+    .sort((a, b) => compareText(`${a.object?.name} ${a.detail}`, `${b.object?.name} ${b.detail}`));
+  if (shortage) return [shortage];
+  const [newest] = context.hasPassed((changedAtOf(owner) ?? 0) + SETTLING_MS) ? eventsOf(owner, context) : [];
+  const detail = newest?.reason === 'FailedCreate' && newest.message;
+  return detail ? [refusalCause(detail, namespace) ?? { reason: 'Other', detail }] : undefined;
 }

@@ -6,7 +6,7 @@ import { describeCondition } from '../conditions.js';
 import { countOf, timeAt } from '../fields.js';
 import { PASS, type Context, type Result } from '../result.js';
 import { failureOfJob, hasSucceeded, jobRule } from './job.js';
-import { resultOf } from './results.js';
+import { otherCause, resultOf } from './results.js';
 
 function createdAt(job: KubeObject): number {
   return timeAt(job.metadata, 'creationTimestamp') ?? 0;
@@ -31,12 +31,12 @@ export function cronJobRule(cronJob: KubeObject, context: Context): Result {
   const failure = last && failureOfJob(last);
   const idle = recordsAt(cronJob.status, 'active').length === 0;
   if (failure || (idle && !last)) {
-    const cause = failure && `its Job has ${describeCondition(failure)}`;
-    return { ...resultOf(cronJob, 'Impaired', 'its last run did not succeed'), cause };
+    const causes = failure && [otherCause(`its Job has ${describeCondition(failure)}`)];
+    return { ...resultOf(cronJob, 'Impaired', 'its last run did not succeed'), causes };
   }
 
   const [newest] = runs;
   const run = newest && countOf(newest, 'ready') === 0 ? jobRule(newest, context) : PASS;
   if (run.outcome !== 'Failed') return PASS;
-  return { ...resultOf(cronJob, 'Impaired', 'its current run is failing'), cause: run.cause };
+  return { ...resultOf(cronJob, 'Impaired', 'its current run is failing'), causes: run.causes };
 }

@@ -75,6 +75,7 @@ export function deploymentRule(deployment: KubeObject, context: Context): Result
 
   return judgeWorkload(deployment, context, {
     replicas: { desired, updated, available },
+    pods: countOf(deployment, 'replicas'),
     maxUnavailable,
     outdated,
     mayStop: !paused && (recreates || maxUnavailable >= desired),

@@ -1,4 +1,5 @@
 import { groupKindOf, groupOf, type KubeObject } from '../../api/object.js';
+import { messageOf } from '../../api/text.js';
 import { conventionRule } from '../convention/index.js';
 import { PASS, type Context, type Result, type Rule } from '../result.js';
 import { apiServiceRule } from './api-service.js';
@@ -8,14 +9,15 @@ import { daemonSetRule } from './daemon-set.js';
 import { deploymentRule } from './deployment.js';
 import { disruptionBudgetRule } from './disruption-budget.js';
 import { gatewayClassRule, gatewayRule } from './gateway.js';
+import { ingressRule } from './ingress.js';
 import { jobRule } from './job.js';
-import { ingressRule, serviceRule } from './load-balancer.js';
 import { namespaceRule } from './namespace.js';
 import { nodeRule } from './node.js';
 import { podRule } from './pod.js';
 import { replicaSetRule } from './replica-set.js';
 import { resourceDefinitionRule } from './resource-definition.js';
 import { policyRule, routeRule } from './route.js';
+import { serviceRule } from './service.js';
 import { statefulSetRule } from './stateful-set.js';
 import { volumeClaimRule } from './volume-claim.js';
 import { volumeRule } from './volume.js';
@@ -89,5 +91,10 @@ const NATIVE_GROUPS = new Set([
 /** The rule for an object's kind. Other native kinds need only exist; custom ones are read by convention. */
 export function builtinRule(object: KubeObject, context: Context): Result {
   const fallback = NATIVE_GROUPS.has(groupOf(object.apiVersion)) ? exists : conventionRule;
-  return (RULES.get(groupKindOf(object)) ?? fallback)(object, context);
+  try {
+    return (RULES.get(groupKindOf(object)) ?? fallback)(object, context);
+  } catch (error) {
+    // Rules trust Kubernetes' own types. The API server enforces those, but a file can hold anything.
+    return { outcome: 'Unknown', reason: 'ProbeError', message: `built-in rule: ${messageOf(error)}` };
+  }
 }

@@ -1,9 +1,8 @@
 import { field, numberAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
-import { isFailing } from '../cause/containers.js';
 import { findPods } from '../cause/ownership.js';
-import { changedAtWith, explainPods, isActive } from '../cause/pod.js';
-import { quotaCause } from '../cause/quota.js';
+import { cannotStart, changedAtWith, explainPods, isActive } from '../cause/pod.js';
+import { missingPodsCause } from '../cause/quota.js';
 import { conditionIf, type Condition } from '../conditions.js';
 import { countOf } from '../fields.js';
 import { PASS, type Context, type Result } from '../result.js';
@@ -23,17 +22,17 @@ export function jobRule(job: KubeObject, context: Context): Result {
   if (!failure && (hasSucceeded(job) || field(job.spec, 'suspend') === true)) return PASS;
 
   const pods = findPods(job, context);
-  const cause = explainPods(pods ?? [], context);
-  if (failure) return { ...resultOf(job, 'Failed', failure), cause };
+  const causes = explainPods(pods ?? [], context);
+  if (failure) return { ...resultOf(job, 'Failed', failure), causes };
 
   const desired = numberAt(job.spec, 'completions') ?? 1;
   const succeeded = countOf(job, 'succeeded');
   const lacksPods = pods?.length === 0 && countOf(job, 'active') === 0;
   return {
-    // A pod that cannot pull its image never counts against `backoffLimit`, so the Job would wait for ever.
-    outcome: pods?.filter(isActive).some(isFailing) ? 'Failed' : 'Working',
+    // Crashes count against `backoffLimit`. A pod that cannot start never does, so the Job would wait for ever.
+    outcome: pods?.some((pod) => isActive(pod) && cannotStart(pod, context)) ? 'Failed' : 'Working',
     message: `has not finished (${succeeded}/${desired} completions)`,
-    cause: lacksPods ? quotaCause(job, context) : cause,
+    causes: lacksPods ? missingPodsCause(job, context) : causes,
     changedAt: pods && changedAtWith(job, pods),
     replicas: { desired, updated: succeeded, available: succeeded },
   };

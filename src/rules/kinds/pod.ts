@@ -1,35 +1,37 @@
-import { numberAt, recordsAt, stringAt } from '../../api/json.js';
-import type { KubeObject } from '../../api/object.js';
-import { isFailing } from '../cause/containers.js';
-import { explainPods, isReady } from '../cause/pod.js';
+import { ownerName } from '../cause/ownership.js';
+import { cannotStart, explainPods, isFailing, isReady, loopingContainers } from '../cause/pod.js';
 import { findCondition, isStale } from '../conditions.js';
-import { phaseOf } from '../fields.js';
 import { PASS, type Context, type Outcome, type Result } from '../result.js';
+import type { Pod } from '../typed.js';
 import { resultOf, staleResult } from './results.js';
 
 /** A pod that runs to completion stops being ready when its first container is done, before its phase changes. */
-function isFinishing(pod: KubeObject): boolean {
-  if ((stringAt(pod.spec, 'restartPolicy') ?? 'Always') === 'Always') return false;
+function isFinishing({ status }: Pod): boolean {
   return (
-    findCondition(pod.status, 'Ready')?.reason === 'PodCompleted' ||
-    recordsAt(pod.status, 'containerStatuses').some(
-      (status) => numberAt(status, 'state', 'terminated', 'exitCode') === 0,
-    )
+    findCondition(status, 'Ready')?.reason === 'PodCompleted' ||
+    (status?.containerStatuses ?? []).some(({ state }) => state?.terminated?.exitCode === 0)
   );
 }
 
-export function podRule(pod: KubeObject, context: Context): Result {
+export function podRule(pod: Pod, context: Context): Result {
   const explained = (outcome: Outcome, message: string): Result => ({
     ...resultOf(pod, outcome, message),
-    cause: explainPods([pod], context),
+    causes: explainPods([pod], context),
   });
-  const phase = phaseOf(pod) ?? 'Pending';
+  const phase = pod.status?.phase ?? 'Pending';
   if (phase === 'Succeeded') return PASS;
   if (phase === 'Failed') return explained('Failed', 'phase is Failed');
   if (isStale(pod)) return staleResult(pod);
-  if (isReady(pod)) return PASS;
+  const looping = loopingContainers(pod, context).length > 0;
+  if (isReady(pod) && !looping) return PASS;
 
-  const message = phase === 'Running' ? 'is running but not ready' : `phase is ${phase}`;
-  if (isFailing(pod)) return explained('Failed', message);
-  return isFinishing(pod) ? resultOf(pod, 'Working', 'is finishing') : explained('NotReady', message);
+  const message =
+    phase !== 'Running' ? `phase is ${phase}` : looping ? 'keeps crashing' : 'is running but not ready';
+  // A Job says itself when its pod has been retried often enough.
+  if (ownerName(pod, 'Job')) return explained(cannotStart(pod, context) ? 'Failed' : 'Working', message);
+  if (isFailing(pod, context)) return explained('Failed', message);
+  const runsOnce = (pod.spec?.restartPolicy ?? 'Always') !== 'Always';
+  return runsOnce && isFinishing(pod)
+    ? resultOf(pod, 'Working', 'is finishing')
+    : explained('NotReady', message);
 }

@@ -1,6 +1,7 @@
-import { numberAt } from '../../api/json.js';
+import { numberAt, recordsAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { compareText } from '../../api/text.js';
+import type { Cause } from '../../api/types.js';
 import { changedAtOf, describeCondition, type Condition } from '../conditions.js';
 import { PASS, type Outcome, type Result } from '../result.js';
 
@@ -27,6 +28,12 @@ export function staleResult(object: KubeObject): Result {
   return resultOf(object, 'Stale', `its controller has not observed ${subject} yet`);
 }
 
+/** For a Service or an Ingress. Many working clusters have nothing that publishes an address. */
+export function addressResult(object: KubeObject): Result {
+  const published = recordsAt(object.status, 'loadBalancer', 'ingress').length > 0;
+  return published ? PASS : resultOf(object, 'Awaiting', 'has no load balancer address');
+}
+
 /** For a verdict that rests on another object. */
 export function lookupFailure(what: string): Result {
   return { outcome: 'Unknown', reason: 'ObjectLookupFailure', message: `cannot read ${what}` };
@@ -41,4 +48,9 @@ export function worstResult(results: readonly Result[]): Result {
       (b.changedAt ?? 0) - (a.changedAt ?? 0),
   );
   return worst;
+}
+
+/** A cause that is known only in words. */
+export function otherCause(detail: string): Cause {
+  return { reason: 'Other', detail };
 }

@@ -3,7 +3,7 @@ import type { KubeObject } from '../../api/object.js';
 import { conditionIf } from '../conditions.js';
 import { phaseOf } from '../fields.js';
 import { PASS, type Context, type Result } from '../result.js';
-import { lookupFailure, resultOf } from './results.js';
+import { lookupFailure, otherCause, resultOf } from './results.js';
 
 const CHANGE_ERRORS = ['ControllerResizeError', 'NodeResizeError', 'ModifyVolumeError'];
 
@@ -12,7 +12,11 @@ function judgePending(claim: KubeObject, context: Context): Result {
   const pending = resultOf(claim, 'Working', 'phase is Pending');
   if (stringAt(claim.metadata, 'annotations', 'volume.kubernetes.io/selected-node')) {
     // The claim may have waited for months, and nothing on it says when its consumer came.
-    return { outcome: 'Working', message: pending.message, cause: 'its volume is being provisioned' };
+    return {
+      outcome: 'Working',
+      message: pending.message,
+      causes: [otherCause('its volume is being provisioned')],
+    };
   }
   const name = stringAt(claim.spec, 'storageClassName');
   if (!name || stringAt(claim.spec, 'volumeName')) return pending;
@@ -21,7 +25,9 @@ function judgePending(claim: KubeObject, context: Context): Result {
   if (!classes) return lookupFailure(`StorageClass ${name}`);
   if (stringAt(classes[0], 'volumeBindingMode') === 'WaitForFirstConsumer') return PASS;
   const missing = classes.length === 0 && context.complete;
-  return missing ? { ...pending, cause: `StorageClass ${name} does not exist` } : pending;
+  return missing
+    ? { ...pending, causes: [{ reason: 'MissingDependency', object: { kind: 'StorageClass', name } }] }
+    : pending;
 }
 
 /** A bound claim keeps serving through a resize, which may wait indefinitely for its pod to restart. */

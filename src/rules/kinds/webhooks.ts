@@ -1,71 +1,64 @@
-import { field, recordsAt, stringAt } from '../../api/json.js';
-import type { KubeObject } from '../../api/object.js';
+import type {
+  V1Endpoints,
+  V1Service,
+  V1ValidatingWebhook,
+  V1ValidatingWebhookConfiguration,
+} from '@kubernetes/client-node';
+import { hasReadyEndpoint, lastChangeOf, slicesOf } from '../cause/endpoints.js';
 import { changedAtOf } from '../conditions.js';
-import { latest, timeAt } from '../fields.js';
+import { latest } from '../fields.js';
 import { PASS, type Context, type Result } from '../result.js';
+import type { Json, Typed } from '../typed.js';
 import { lookupFailure, worstResult } from './results.js';
 
-type Backend = { state: 'serving' | 'unreadable' } | { state: 'down'; problem: string; changedAt?: number };
-
-const NO_ENDPOINT = 'has no ready endpoint';
+type Configuration = Typed<V1ValidatingWebhookConfiguration>;
+type Backend = 'serving' | 'unreadable' | 'NoEndpoints' | 'MissingDependency';
 
 /** A Service without EndpointSlices is new, missing or an alias. Among files, its slices may just be left out. */
-function backendWithoutSlices(namespace: string, name: string, context: Context): Backend {
-  const query = { group: '', version: 'v1', namespace, name };
+function backendWithoutSlices(service: { namespace: string; name: string }, context: Context): Backend {
+  const query = { group: '', version: 'v1', ...service };
   if (!context.complete) {
-    const [endpoints] = context.find({ ...query, kind: 'Endpoints' }) ?? [];
-    const ready = recordsAt(endpoints, 'subsets').some((subset) => recordsAt(subset, 'addresses').length > 0);
-    return endpoints && !ready ? { state: 'down', problem: NO_ENDPOINT } : { state: 'serving' };
+    const [endpoints] = context.find<Typed<V1Endpoints>>({ ...query, kind: 'Endpoints' }) ?? [];
+    return !endpoints || endpoints.subsets?.some(({ addresses }) => addresses?.length)
+      ? 'serving'
+      : 'NoEndpoints';
   }
-  const services = context.find({ ...query, kind: 'Service' });
-  if (!services) return { state: 'unreadable' };
-  if (stringAt(services[0], 'spec', 'type') === 'ExternalName') return { state: 'serving' };
-  return { state: 'down', problem: services.length === 0 ? 'does not exist' : NO_ENDPOINT };
+  const services = context.find<Typed<V1Service>>({ ...query, kind: 'Service' });
+  if (!services) return 'unreadable';
+  if (services[0]?.spec?.type === 'ExternalName') return 'serving';
+  return services.length === 0 ? 'MissingDependency' : 'NoEndpoints';
 }
 
-function backendOf(namespace: string, name: string, context: Context): Backend {
-  const slices = context.find({
-    group: 'discovery.k8s.io',
-    version: 'v1',
-    kind: 'EndpointSlice',
-    namespace,
-    selector: { matchLabels: { 'kubernetes.io/service-name': name } },
-  });
-  if (!slices) return { state: 'unreadable' };
-  if (slices.length === 0) return backendWithoutSlices(namespace, name, context);
-  // An endpoint that does not say whether it is ready is taken to be.
-  const endpoints = slices.flatMap((slice) => recordsAt(slice, 'endpoints'));
-  if (endpoints.some((endpoint) => field(endpoint, 'conditions', 'ready') !== false))
-    return { state: 'serving' };
-  const changes = slices.map(({ metadata }) =>
-    timeAt(metadata, 'annotations', 'endpoints.kubernetes.io/last-change-trigger-time'),
-  );
-  return { state: 'down', problem: NO_ENDPOINT, changedAt: latest(changes) };
-}
-
-function judgeWebhook(configuration: KubeObject, webhook: unknown, context: Context): Result {
-  const namespace = stringAt(webhook, 'clientConfig', 'service', 'namespace');
-  const name = stringAt(webhook, 'clientConfig', 'service', 'name');
+function judgeWebhook(
+  configuration: Configuration,
+  webhook: Json<V1ValidatingWebhook>,
+  context: Context,
+): Result {
+  const { namespace, name } = webhook.clientConfig.service ?? {};
   if (!namespace || !name) return PASS;
 
-  const service = `Service ${namespace}/${name}`;
-  const optional = stringAt(webhook, 'failurePolicy') === 'Ignore';
-  const backend = backendOf(namespace, name, context);
-  if (backend.state !== 'down') {
-    return backend.state === 'serving' || optional ? PASS : lookupFailure(`the endpoints of ${service}`);
-  }
-  const effect = optional ? 'is being skipped' : 'blocks the requests that it matches';
+  const slices = slicesOf({ namespace, name }, context);
+  if (slices?.some(hasReadyEndpoint)) return PASS;
+  const backend = !slices
+    ? 'unreadable'
+    : slices.length > 0
+      ? 'NoEndpoints'
+      : backendWithoutSlices({ namespace, name }, context);
+  const optional = webhook.failurePolicy === 'Ignore';
+  if (backend === 'serving') return PASS;
+  if (backend === 'unreadable')
+    return optional ? PASS : lookupFailure(`the endpoints of Service ${namespace}/${name}`);
   return {
     outcome: optional ? 'Impaired' : 'NotReady',
-    message: `webhook ${stringAt(webhook, 'name') ?? ''} ${effect}`,
-    cause: `${service} ${backend.problem}`,
-    changedAt: latest([changedAtOf(configuration), backend.changedAt]),
+    message: `webhook ${webhook.name} ${optional ? 'is being skipped' : 'blocks the requests that it matches'}`,
+    causes: [{ reason: backend, object: { kind: 'Service', namespace, name } }],
+    changedAt: latest([changedAtOf(configuration), lastChangeOf(slices ?? [])]),
   };
 }
 
 /** Validating and mutating alike. `failurePolicy` defaults to `Fail`; a webhook called by URL cannot be checked. */
-export function webhooksRule(configuration: KubeObject, context: Context): Result {
+export function webhooksRule(configuration: Configuration, context: Context): Result {
   return worstResult(
-    recordsAt(configuration, 'webhooks').map((webhook) => judgeWebhook(configuration, webhook, context)),
+    (configuration.webhooks ?? []).map((webhook) => judgeWebhook(configuration, webhook, context)),
   );
 }

@@ -1,17 +1,36 @@
+import type { V1PodTemplateSpec } from '@kubernetes/client-node';
 import { hashOf } from '../../api/hash.js';
 import { field, numberAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
-import { isFailing } from '../cause/containers.js';
+import { containersOf } from '../cause/containers.js';
+import { runningSince, timeToOutlast } from '../cause/crashes.js';
 import { findPods } from '../cause/ownership.js';
-import { changedAtWith, explainPods, hasFinished, isActive } from '../cause/pod.js';
-import { quotaCause } from '../cause/quota.js';
+import {
+  changedAtWith,
+  explainPods,
+  hasFinished,
+  isActive,
+  isFailing,
+  isReady,
+  isUnproven,
+  loopingContainers,
+} from '../cause/pod.js';
+import { missingPodsCause, refusalCause } from '../cause/quota.js';
+import { missingAmong, referencesOf } from '../cause/references.js';
 import { changedAtOf, conditionIf, describeCondition, isStale, type Condition } from '../conditions.js';
-import { PASS, type Context, type Replicas, type Result } from '../result.js';
+import { latest } from '../fields.js';
+import { PASS, type Context, type Replicas, type Result, type Workload } from '../result.js';
+import type { Pod, Typed } from '../typed.js';
 import { staleResult } from './results.js';
+
+/** An object of any kind that keeps pods running. */
+export type PodController = Typed<{ spec?: { template?: V1PodTemplateSpec } }>;
 
 /** What differs between the kinds that keep pods running. */
 export interface Rollout {
   replicas: Replicas;
+  /** How many pods it has, of any template. Default: as many as it wants. */
+  pods?: number;
   maxUnavailable: number;
   outdated: boolean;
   mayStop: boolean;
@@ -24,7 +43,7 @@ export interface Rollout {
   /** By default, a pod names the workload as its owner. */
   owns?: (pod: KubeObject) => boolean;
   /** Those of its pods that are known to be of the current template. Asked only if some pod is failing. */
-  currentPods: (pods: KubeObject[]) => KubeObject[];
+  currentPods: (pods: Pod[]) => Pod[];
 }
 
 export function desiredOf(object: KubeObject): number {
@@ -43,7 +62,7 @@ function isUnobserved(object: KubeObject, { available }: Replicas): boolean {
   return !numberAt(object.status, 'observedGeneration') && available === 0;
 }
 
-function describeShortfall(object: KubeObject, { replicas, outdated, settled }: Rollout): string {
+function describeShortfall(object: KubeObject, { outdated, settled }: Rollout, replicas: Replicas): string {
   const { desired, updated, available } = replicas;
   const counts = `${available}/${desired} available`;
   if (conditionIf(object.status, 'Available', 'False')) return `Available=False (${counts})`;
@@ -53,52 +72,75 @@ function describeShortfall(object: KubeObject, { replicas, outdated, settled }: 
   return available >= desired ? progress : counts;
 }
 
-function inspectPods(
-  object: KubeObject,
+/** Kubernetes counts a crash-looping pod as available for as long as each of its runs lasts. Here it never is. */
+function availableAmong(
+  active: Pod[],
+  { replicas, pods = replicas.desired }: Rollout,
   context: Context,
-  rollout: Rollout,
-): Pick<Result, 'cause' | 'changedAt'> & { podsFailing: boolean } {
-  // Evicted pods linger, finished, long after they were replaced.
-  const pods = findPods(object, context, rollout.owns)?.filter((pod) => !hasFinished(pod));
-  if (!pods) {
-    // Only this condition dates a shortfall. The object's age would put a routine restart past its deadline.
-    const dated = conditionIf(object.status, 'Available', 'False');
-    return { podsFailing: false, changedAt: dated && changedAtOf(object) };
-  }
-  const active = pods.filter(isActive);
-  const current = active.some(isFailing) ? rollout.currentPods(active) : active;
+): number {
+  const looping = active.filter((pod) => loopingContainers(pod, context).length > 0);
+  if (looping.length === 0) return replicas.available;
+  const down = active.filter((pod) => looping.includes(pod) || !isReady(pod));
+  return Math.min(replicas.available, Math.max(pods, active.length) - down.length);
+}
+
+/** What the pods of the current template say about crashes. */
+function crashFacts(pods: Pod[], minAvailable: number, context: Context): Partial<Workload> {
+  const starts = pods
+    .flatMap((pod) => latest(containersOf(pod).map(runningSince)) ?? [])
+    .sort((a, b) => a - b);
   return {
-    podsFailing: current.some(isFailing),
-    changedAt: changedAtWith(object, pods),
-    cause:
-      explainPods(current, context) ??
-      explainPods(pods, context) ??
-      (rollout.lacksPods ? quotaCause(object, context) : undefined),
+    podsFailing: pods.some((pod) => isFailing(pod, context)),
+    outlast: latest(pods.flatMap((pod) => loopingContainers(pod, context)).map(timeToOutlast)),
+    unproven: pods.filter((pod) => !isUnproven(pod, context)).length < Math.min(pods.length, minAvailable),
+    steadySince: starts.slice(0, minAvailable).at(-1) ?? 0,
   };
 }
 
-/** Whether a shortfall is an outage or a rollout takes history, so it is left to `health/` as `NotReady`. */
-export function judgeWorkload(object: KubeObject, context: Context, rollout: Rollout): Result {
-  const { replicas, maxUnavailable, outdated, mayStop, rolledOut = false, settled, failure } = rollout;
-  const { desired, available } = replicas;
-  const workload = {
-    template: hashOf(field(object.spec, 'template')),
-    minAvailable: Math.min(desired, Math.max(1, desired - maxUnavailable)),
-    outdated,
-    mayStop,
-    rolledOut,
-    podsFailing: false,
-  };
-  if (isStale(object) || isUnobserved(object, replicas))
-    return { ...staleResult(object), replicas, workload };
-  if (!failure && settled && available >= desired) return { ...PASS, replicas, workload };
+/** A workload that runs keeps doing so when a ConfigMap or Secret goes, but its pods could not be started again. */
+function restartResult(object: PodController, desired: number, context: Context): Result {
+  const references = desired > 0 ? referencesOf(object.spec?.template?.spec) : [];
+  const missing = missingAmong(references, object.metadata.namespace, context);
+  return missing
+    ? { outcome: 'Impaired', message: 'runs, but could not start another pod', causes: [missing] }
+    : PASS;
+}
 
-  const { podsFailing, ...findings } = inspectPods(object, context, rollout);
+/** Whether a shortfall is an outage or a rollout takes history, so it is left to `health/` as `NotReady`. */
+export function judgeWorkload(object: PodController, context: Context, rollout: Rollout): Result {
+  const { maxUnavailable, outdated, mayStop, rolledOut = false, settled, failure } = rollout;
+  const { desired } = rollout.replicas;
+  const minAvailable = Math.min(desired, Math.max(1, desired - maxUnavailable));
+  const template = hashOf(object.spec?.template);
+  const workload = { template, minAvailable, outdated, mayStop, rolledOut, podsFailing: false };
+  const facts = { replicas: rollout.replicas, workload };
+  if (isStale(object) || isUnobserved(object, rollout.replicas)) return { ...staleResult(object), ...facts };
+  const passes = ({ available }: Replicas): boolean => !failure && settled && available >= desired;
+  if (passes(rollout.replicas) && (desired === 0 || !context.inDoubt()))
+    return { ...restartResult(object, desired, context), ...facts };
+
+  // Evicted pods linger, finished, long after they were replaced.
+  const pods = findPods(object, context, rollout.owns)?.filter((pod) => !hasFinished(pod));
+  const active = pods?.filter(isActive) ?? [];
+  const troubled = active.some(
+    (pod) => isFailing(pod, context) || loopingContainers(pod, context).length > 0,
+  );
+  const current = troubled ? rollout.currentPods(active) : active;
+  facts.replicas = { ...rollout.replicas, available: availableAmong(active, rollout, context) };
+  if (pods) Object.assign(workload, crashFacts(current, minAvailable, context));
+  const causes = explainPods(current, context) ?? explainPods(pods ?? [], context);
+  if (passes(facts.replicas)) return { causes, ...restartResult(object, desired, context), ...facts };
+
+  const refusal = failure && refusalCause(failure.message, object.metadata.namespace);
+  // Without pods, only this condition dates a shortfall. The object's age would put a restart past its deadline.
+  const dated = conditionIf(object.status, 'Available', 'False') && changedAtOf(object);
   return {
     outcome: failure ? 'Failed' : 'NotReady',
-    message: failure ? describeCondition(failure) : describeShortfall(object, rollout),
-    ...findings,
-    replicas,
-    workload: { ...workload, podsFailing },
+    message: failure ? describeCondition(failure) : describeShortfall(object, rollout, facts.replicas),
+    causes: refusal
+      ? [refusal]
+      : (causes ?? (pods && rollout.lacksPods ? missingPodsCause(object, context) : undefined)),
+    changedAt: pods ? changedAtWith(object, pods) : dated,
+    ...facts,
   };
 }

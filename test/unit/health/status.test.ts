@@ -162,8 +162,8 @@ test('the message names a few objects, counts the rest, is plain text, and stays
   const long = {
     outcome: 'Failed',
     message: `bad\u001b[2J\n${'é'.repeat(5000)}`,
-    cause: '€'.repeat(5000),
-  } as const;
+    causes: [{ reason: 'Other', detail: '€'.repeat(5000) }],
+  } satisfies Partial<Result>;
   const status = step({}, undefined, {
     members: Array.from({ length: 30 }, (_, i) => member(`p${i + 10}`, long)),
   });
@@ -185,7 +185,7 @@ test('history keeps the last ten changes, and gains the cause that follows a fli
   const explained = step(
     status,
     undefined,
-    { members: [member('a', { outcome: 'Failed', cause: 'no node' })] },
+    { members: [member('a', { outcome: 'Failed', causes: [{ reason: 'Other', detail: 'no node' }] })] },
     14_000,
   );
   expect(explained.health?.history).toHaveLength(10);

@@ -4,9 +4,10 @@ import { judge } from '../../../src/health/judge.js';
 import { sightingOf } from '../../../src/health/sighting.js';
 import { Moment, policyOf } from '../../../src/health/time.js';
 import { evaluate } from '../../../src/probes/evaluate.js';
+import { contextOf } from '../rules/kinds/fixtures.js';
 import { deploymentIn, type DeploymentState } from '../../support/deployment.js';
 
-const context = { now: () => 0, objects: () => [], find: () => [], complete: true };
+const context = contextOf();
 
 /** A Deployment's state at a number of seconds, and the verdict that it should then have. */
 type Story = [seconds: number, state: DeploymentState, verdict: string][];

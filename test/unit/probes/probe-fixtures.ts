@@ -6,7 +6,16 @@ import type { Context } from '../../../src/rules/result.js';
 export const NOW = Date.parse('2030-01-01T12:00:00Z');
 
 export function contextWith(objects: KubeObject[] = []): Context {
-  return { now: () => NOW, objects: () => objects, find: () => [], complete: true };
+  return {
+    now: () => NOW,
+    objects: () => objects,
+    find: () => [],
+    hasPassed: (time) => time <= NOW,
+    pods: () => [],
+    definitionOf: () => [],
+    inDoubt: () => false,
+    complete: true,
+  };
 }
 
 export function widget(fields: object = {}, metadata: object = {}): KubeObject {

@@ -1,5 +1,5 @@
-import { matchesLabels } from '../../../../src/api/labels.js';
-import { groupOf } from '../../../../src/api/object.js';
+import { groupOf, matchesQuery } from '../../../../src/api/object.js';
+import { describeCauses, groupCauses } from '../../../../src/health/causes.js';
 import { builtinRule } from '../../../../src/rules/kinds/index.js';
 
 export const at = (minute: number) => new Date(Date.UTC(2024, 4, 1, 8, minute)).toISOString();
@@ -60,27 +60,59 @@ export function pod(container, { name = 'cart-0', labels, owner, spec, status, m
   );
 }
 
-export function contextOf(related = [], { complete = true, unreadable = [] } = {}) {
+/** By default it is a minute after the fixtures' last change, and the object has a clean history. */
+export function contextOf(
+  related = [],
+  { complete = true, unreadable = [], inDoubt = false, minute = 6, members = [] } = {},
+) {
   const asked: string[] = [];
-  const find = ({ group, kind, namespace, name, selector }) => {
+  const now = Date.parse(at(0)) + minute * 60_000;
+  const find = (query) => {
+    const { group, kind, namespace, name } = query;
     asked.push(kind);
     if (unreadable.includes(kind)) return undefined;
     return related.filter(
-      ({ apiVersion, kind: own, metadata }) =>
-        groupOf(apiVersion) === group &&
-        own === kind &&
-        (!namespace || metadata.namespace === namespace) &&
-        (!name || metadata.name === name) &&
-        matchesLabels(selector, metadata.labels),
+      (object) =>
+        groupOf(object.apiVersion) === group &&
+        object.kind === kind &&
+        (!namespace || object.metadata.namespace === namespace) &&
+        (!name || object.metadata.name === name) &&
+        matchesQuery(query, object),
     );
   };
-  return { asked, complete, find, now: () => 0, objects: () => [] };
+  const hasPassed = (time) => time <= now;
+  const definitionOf = () => [];
+  return {
+    asked,
+    complete,
+    find,
+    hasPassed,
+    definitionOf,
+    now: () => now,
+    objects: () => members,
+    inDoubt: () => inDoubt,
+  } as any;
 }
 
-export const judge = (object, related = [], options = {}) => builtinRule(object, contextOf(related, options));
+export const worded = (causes) => causes && describeCauses(groupCauses(causes));
+
+/** The built-in rule's result, with its causes also in words. */
+export function judge(object, related = [], options = {}) {
+  const result = builtinRule(object, contextOf(related, options));
+  return { ...result, cause: worded(result.causes) };
+}
+
+export function event(
+  reason,
+  message,
+  { name = 'cart-0', kind = 'Pod', container = 'app', minute = 5 } = {},
+) {
+  const involvedObject = { kind, name, fieldPath: container && `spec.containers{${container}}` };
+  return { ...make('v1', 'Event'), involvedObject, reason, message, lastTimestamp: at(minute) };
+}
 
 export function lookupsFor(object, related = []) {
   const context = contextOf(related);
   builtinRule(object, context);
-  return context.asked;
+  return [...new Set(context.asked)];
 }

@@ -248,7 +248,7 @@ describe('failing pods', () => {
     expect(lookupsFor(deployment(1, [1, 1, 1]))).toEqual([]);
     expect(lookupsFor(deployment(1, [], {}, { observedGeneration: 1 }))).toEqual([]);
     expect(lookupsFor(surging, [replicaPod('new', starting)])).toEqual(['Pod']);
-    expect(lookupsFor(single, [replicaPod('new', unpullable)])).toEqual(['Pod']);
+    expect(lookupsFor(single, [replicaPod('new', unpullable)])).toEqual(['Pod', 'Event']);
   });
 
   it('dates a shortfall by its pods, and not by the age of the workload while they load', () => {

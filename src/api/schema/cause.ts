@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { text } from './common.js';
+
+/** The most telling first. Users route alerts by these, so one may be added but never renamed. */
+export const CAUSE_REASONS = [
+  'NodeDown',
+  'NodeCordoned',
+  'WebhookDown',
+  'Quota',
+  'ImagePull',
+  'OutOfMemory',
+  'CrashLoop',
+  'MissingDependency',
+  'Unschedulable',
+  'ContainerFailed',
+  'NoEndpoints',
+  'Deleted',
+  'Overdue',
+  'NotReady',
+  'Starting',
+  'Other',
+] as const;
+
+const subject = z.object({
+  kind: text('Its kind.'),
+  namespace: text('Its namespace, if its kind has one.').optional(),
+  name: text('Its name.'),
+});
+
+const container = z.object({
+  name: text("The container's name."),
+  role: z.enum(['container', 'init container', 'sidecar']),
+  state: text("The kubelet's reason for its wait or its end, such as OOMKilled.").optional(),
+  exitCode: z.int().optional(),
+  restarts: z.int().optional(),
+  failed: z.enum(['liveness probe', 'startup probe', 'readiness probe', 'postStart hook']).optional(),
+  image: text('The image that cannot be pulled.').optional(),
+});
+
+const link = z.object({
+  reason: z.enum(CAUSE_REASONS),
+  object: subject.describe('What is at fault.').optional(),
+  others: z
+    .array(z.string())
+    .describe('The names of a few more nodes or claims in the same state.')
+    .optional(),
+  count: z.int().describe('How many pods have this cause, if several do.').optional(),
+  container: container.optional(),
+  detail: text('What Kubernetes or the program said about it.').optional(),
+});
+
+export const causeSchema = link.extend({ cause: link.describe('What lies beneath.').optional() });

@@ -1,0 +1,103 @@
+import type { V1ContainerStateTerminated } from '@kubernetes/client-node';
+import type { Cause } from '../../api/types.js';
+import { timeOf } from '../fields.js';
+import type { Context } from '../result.js';
+import type { Json } from '../typed.js';
+import type { Container } from './containers.js';
+import { findEvent, lastSeen, probeOutput, type Events } from './events.js';
+
+/** Two ends within this time make a crash loop. The kubelet also resets its back-off after a run this long. */
+const LOOP_WINDOW_MS = 600_000;
+/** A first crash within this time of starting is likely to be repeated. */
+const EARLY_CRASH_MS = 60_000;
+const EARLY_CRASH_MARGIN_MS = 10_000;
+/** What a program exits with when it handles SIGTERM, when it dies of it, and when it needs SIGKILL. */
+const KILLED_EXIT_CODES = [0, 143, 137];
+
+type Run = Json<V1ContainerStateTerminated>;
+
+function lastRunOf({ status }: Container): Run | undefined {
+  const run = status.state?.terminated ?? status.lastState?.terminated;
+  // The kubelet lost track of the container, as when its node restarted. That says nothing about the program.
+  return run?.reason === 'ContainerStatusUnknown' ? undefined : run;
+}
+
+/** Zero for a run that never started. */
+function lengthOf({ startedAt, finishedAt }: Run): number {
+  return Math.max(0, (timeOf(finishedAt) ?? 0) - (timeOf(startedAt) ?? Infinity));
+}
+
+export function runningSince({ status }: Container): number | undefined {
+  return timeOf(status.state?.running?.startedAt);
+}
+
+function hasRunFor(container: Container, length: number, context: Context): boolean {
+  const since = runningSince(container);
+  return since !== undefined && context.hasPassed(since + length);
+}
+
+/** How long a run must last to have clearly outlasted the one that ended. */
+export function timeToOutlast(container: Container): number {
+  const run = lastRunOf(container);
+  return Math.min(LOOP_WINDOW_MS, 60_000 + 2 * (run ? lengthOf(run) : 0));
+}
+
+/**
+ * Whether it has ended twice in ten minutes, and has not run much longer since. It may well be ready just now.
+ * Restarts add up over a pod's life, so their count alone proves nothing: the last run must have been short too.
+ */
+export function isCrashLooping(container: Container, context: Context): boolean {
+  if (container.waiting === 'CrashLoopBackOff') return true;
+  const { restartCount = 0, state, lastState } = container.status;
+  const run = lastRunOf(container);
+  const ends =
+    Math.max(restartCount, Number(Boolean(state?.terminated && lastState?.terminated))) +
+    Number(!state?.running);
+  if (!run || ends < 2 || lengthOf(run) >= LOOP_WINDOW_MS) return false;
+  return !hasRunFor(container, timeToOutlast(container), context);
+}
+
+/** Whether it crashed soon after it started, and has not yet lived longer than it did then. */
+export function mayCrashAgain(container: Container, context: Context): boolean {
+  const run = lastRunOf(container);
+  if (!run || lengthOf(run) >= EARLY_CRASH_MS) return false;
+  return !hasRunFor(container, lengthOf(run) + EARLY_CRASH_MARGIN_MS, context);
+}
+
+/** The check for which the kubelet stopped a run. A container's status shows only the exit code that followed. */
+function killerOf(container: Container, run: Run, events: Events): NonNullable<Cause['container']>['failed'] {
+  const { waiting, spec } = container;
+  if (waiting === 'PostStartHookError') return 'postStart hook';
+  const canBeKilled = spec?.livenessProbe ?? spec?.startupProbe ?? spec?.lifecycle?.postStart;
+  if (!canBeKilled || run.reason === 'OOMKilled') return undefined;
+  const event = findEvent(events, container, /^FailedPostStartHook|^Killing: .*(probe|PostStartHook)/);
+  // The kubelet stops updating an Event that repeats too often, so an old one counts if the exit code fits it.
+  const fits =
+    event && (lastSeen(event) >= (timeOf(run.startedAt) ?? 0) || KILLED_EXIT_CODES.includes(run.exitCode));
+  if (!fits) return undefined;
+  return (
+    (['liveness probe', 'startup probe'] as const).find((probe) => event.message?.includes(probe)) ??
+    'postStart hook'
+  );
+}
+
+/** How the container last ended, if that is recent enough to explain its state. */
+export function crashCause(container: Container, events: Events, context: Context): Cause | undefined {
+  const { name, role, status } = container;
+  const run = lastRunOf(container);
+  const looping = isCrashLooping(container, context);
+  if (!looping && (!run || hasRunFor(container, timeToOutlast(container), context))) return undefined;
+  const failed = run && killerOf(container, run, events);
+  return {
+    reason: run?.reason === 'OOMKilled' ? 'OutOfMemory' : looping ? 'CrashLoop' : 'ContainerFailed',
+    container: {
+      name,
+      role,
+      state: run?.reason,
+      exitCode: run?.exitCode,
+      failed,
+      restarts: looping ? (status.restartCount ?? 0) : undefined,
+    },
+    detail: (failed && probeOutput(events, container, failed)) ?? run?.message,
+  };
+}

@@ -1,0 +1,38 @@
+import type { KubeObject } from '../../api/object.js';
+import { compareText } from '../../api/text.js';
+import { latest, timeOf } from '../fields.js';
+import type { Context } from '../result.js';
+import type { Event } from '../typed.js';
+import type { Container } from './containers.js';
+
+/** Gives the Events of one pod, newest first. Calling it starts a watch, so only a failing pod's rule does. */
+export type Events = () => Event[];
+
+export function lastSeen({ lastTimestamp, eventTime, series }: Event): number {
+  return latest([lastTimestamp, eventTime, series?.lastObservedTime].map(timeOf)) ?? 0;
+}
+
+export function eventsOf(
+  { kind, metadata: { namespace, name, uid } }: KubeObject,
+  context: Context,
+): Event[] {
+  const fields = { 'involvedObject.kind': kind, 'involvedObject.name': name };
+  // A StatefulSet's pod has the name of the one that it replaced, whose Events live on.
+  return (context.find<Event>({ group: '', version: 'v1', kind: 'Event', namespace, fields }) ?? [])
+    .filter(({ involvedObject }) => !uid || (involvedObject.uid ?? uid) === uid)
+    .sort((a, b) => lastSeen(b) - lastSeen(a) || compareText(b.metadata.name, a.metadata.name));
+}
+
+/** The newest Event about one container whose reason, followed by `: ` and its message, matches. */
+export function findEvent(events: Events, { name }: Container, pattern: RegExp): Event | undefined {
+  return events().find(
+    ({ involvedObject: { fieldPath }, reason, message }) =>
+      (!fieldPath || fieldPath.endsWith(`{${name}}`)) && pattern.test(`${reason}: ${message}`),
+  );
+}
+
+/** What a probe saw when it last failed. The kubelet reports that nowhere but in an Event. */
+export function probeOutput(events: Events, container: Container, probe: string): string | undefined {
+  const event = findEvent(events, container, new RegExp(`^Unhealthy: ${probe} `, 'i'));
+  return event?.message?.replace(/^\w+ probe \w+:?/, '').trim() || undefined;
+}

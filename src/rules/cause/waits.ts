@@ -1,0 +1,85 @@
+import type { Cause } from '../../api/types.js';
+import { changedAtOf, conditionIf } from '../conditions.js';
+import type { Context } from '../result.js';
+import type { Pod } from '../typed.js';
+import type { Container } from './containers.js';
+import { findEvent, probeOutput, type Events } from './events.js';
+import { missingAmong, referencesOf } from './references.js';
+
+/** An ordinary start is over sooner than this, and so never has its Events read. */
+const SLOW_START_MS = 10_000;
+/** Waits that are routine, or that the container's last run explains better. */
+const NO_ERROR = new Set(['', 'ContainerCreating', 'PodInitializing', 'CrashLoopBackOff']);
+const SET_UP_FAILURES = /^Failed(Mount|AttachVolume|MapVolume|CreatePodSandBox)$|^NetworkNotReady$/;
+
+/** The kubelet's complaint about a container that it cannot create or start. */
+export function startErrorCause(
+  { name, role, waiting, status }: Container,
+  pod: Pod,
+  context: Context,
+): Cause | undefined {
+  const ranAndEnded = status.lastState?.terminated && !waiting.startsWith('CreateContainer');
+  if (NO_ERROR.has(waiting) || ranAndEnded) return undefined;
+  const configured = waiting === 'CreateContainerConfigError';
+  return {
+    reason: configured ? 'MissingDependency' : 'ContainerFailed',
+    container: {
+      name,
+      role,
+      state: waiting,
+      failed: waiting === 'PostStartHookError' ? 'postStart hook' : undefined,
+    },
+    detail: status.state?.waiting?.message?.replace(/ \(pod: .*/s, ''),
+    cause: configured ? missingAmong(referencesOf(pod.spec), pod.metadata.namespace, context) : undefined,
+  };
+}
+
+/** Volumes are mounted before the sandbox is made, so a pod that has a sandbox is past both. */
+function setUpCause(pod: Pod, events: Events, context: Context): Cause | undefined {
+  const settingUp =
+    pod.status?.phase === 'Pending' &&
+    pod.status.containerStatuses?.length &&
+    !conditionIf(pod.status, 'PodReadyToStartContainers', 'True');
+  if (!settingUp) return undefined;
+  const cause = missingAmong(referencesOf(pod.spec), pod.metadata.namespace, context);
+  if (cause) return { reason: 'MissingDependency', cause };
+  const failure = events().find(({ reason }) => SET_UP_FAILURES.test(reason ?? ''));
+  return failure && { reason: 'Starting', detail: `starting (${failure.reason}: ${failure.message})` };
+}
+
+/** A container that has been started, and holds the pod back. */
+function checkCause(container: Container, events: Events): Cause | undefined {
+  const { name, role, spec, status } = container;
+  if (!status.state?.running) {
+    // The kubelet reports a container as still being created until its hook returns.
+    const inHook = spec?.lifecycle?.postStart && findEvent(events, container, /^Started/);
+    return inHook ? { reason: 'Starting', container: { name, role, failed: 'postStart hook' } } : undefined;
+  }
+  if (role === 'init container') return { reason: 'Starting', container: { name, role } };
+  const failed = status.started === false ? 'startup probe' : 'readiness probe';
+  return {
+    reason: 'NotReady',
+    container: { name, role, failed },
+    detail: probeOutput(events, container, failed),
+  };
+}
+
+function gateCause({ spec, status }: Pod): Cause | undefined {
+  const [gate] = (spec?.readinessGates ?? [])
+    .map(({ conditionType }) => conditionType)
+    .filter((type) => !conditionIf(status, type, 'True'))
+    .sort();
+  return gate ? { reason: 'NotReady', detail: `waiting for readiness gate ${gate}` } : undefined;
+}
+
+/** What a pod is waiting for, when nothing in it has failed. */
+export function waitCause(pod: Pod, unready: Container[], allEvents: Events, context: Context): Cause {
+  const events: Events = () =>
+    context.hasPassed((changedAtOf(pod) ?? 0) + SLOW_START_MS) ? allEvents() : [];
+  const cause =
+    setUpCause(pod, events, context) ?? unready.map((each) => checkCause(each, events)).find(Boolean);
+  if (cause) return cause;
+  if (pod.status?.phase === 'Running') return gateCause(pod) ?? { reason: 'NotReady', detail: 'not ready' };
+  const [waiting] = unready.flatMap((container) => container.waiting || []).sort();
+  return { reason: 'Starting', detail: waiting ? `starting (${waiting})` : 'Pending' };
+}

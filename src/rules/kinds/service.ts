@@ -1,0 +1,113 @@
+import type { V1Service } from '@kubernetes/client-node';
+import { field, isRecord, numberAt } from '../../api/json.js';
+import type { KubeObject } from '../../api/object.js';
+import { hasReadyEndpoint, lastChangeOf, slicesOf, type EndpointSlice } from '../cause/endpoints.js';
+import { ownerName } from '../cause/ownership.js';
+import { changedAtOf, conditionIf } from '../conditions.js';
+import { latest } from '../fields.js';
+import { PASS, type Context, type Result } from '../result.js';
+import type { Typed } from '../typed.js';
+import { addressResult, lookupFailure, resultOf } from './results.js';
+
+type Service = Typed<V1Service>;
+
+const WORKLOADS = [
+  ...['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'].map((kind) => ({ group: 'apps', kind })),
+  { group: 'batch', kind: 'Job' },
+];
+
+/** Workloads of any kind, custom ones too, keep their pods' labels in one of these places. */
+function podLabelsOf({ kind, metadata, spec }: KubeObject): unknown {
+  if (kind === 'Pod') return metadata.labels;
+  return field(field(spec, 'jobTemplate', 'spec') ?? spec, 'template', 'metadata', 'labels');
+}
+
+/** Failing a full match, those that lack only labels which an operator may add at run time, such as a role. */
+function workloadsBehind({ metadata, spec }: Service, candidates: readonly KubeObject[]): KubeObject[] {
+  const selector = Object.entries(spec?.selector ?? {});
+  const matching = (partly: boolean): KubeObject[] =>
+    candidates.filter((workload) => {
+      const labels = podLabelsOf(workload);
+      if (!isRecord(labels) || workload.metadata.namespace !== metadata.namespace) return false;
+      const compared = selector.filter(([key]) => !partly || key in labels);
+      // A Deployment keeps its earlier ReplicaSets at zero, and their labels may be out of date.
+      return (
+        compared.length > 0 &&
+        compared.every(([key, value]) => labels[key] === value) &&
+        !ownerName(workload, 'Deployment')
+      );
+    });
+  const full = matching(false);
+  return full.length > 0 ? full : matching(true);
+}
+
+function isServing({ status }: KubeObject): boolean {
+  const available = ['availableReplicas', 'numberAvailable'].some((name) => numberAt(status, name));
+  return available || conditionIf(status, 'ContainersReady', 'True') !== undefined;
+}
+
+/** Scaled to zero, run to completion, or in an update that takes the old pods down first. */
+function isStopped({ kind, spec, status }: KubeObject): boolean {
+  const progress = conditionIf(status, 'Progressing', 'True');
+  return (
+    kind === 'Job' ||
+    (numberAt(spec, 'replicas') ?? numberAt(status, 'desiredNumberScheduled')) === 0 ||
+    field(status, 'currentRevision') !== field(status, 'updateRevision') ||
+    (field(spec, 'strategy', 'type') === 'Recreate' &&
+      progress !== undefined &&
+      progress.reason !== 'NewReplicaSetAvailable')
+  );
+}
+
+/** Whether the workloads behind a Service account for its having no endpoint. */
+function explainSilence(service: Service, context: Context): Result['endpoints'] {
+  const own = workloadsBehind(service, context.objects());
+  if (own.length > 0) return own.some(isServing) ? 'none' : 'explained';
+  const { namespace } = service.metadata;
+  const nearby = WORKLOADS.flatMap((kind) => context.find({ ...kind, version: 'v1', namespace }) ?? []);
+  const others = workloadsBehind(service, nearby);
+  return others.length > 0 && others.every(isStopped) ? 'stopped' : 'none';
+}
+
+/** A pod that lacks a named port is still listed, but in a slice without that port. Numbers need not be declared. */
+function unknownPortOf({ spec }: Service, serving: EndpointSlice[]): string | undefined {
+  const served = serving.flatMap(({ ports }) => ports ?? []).map(({ name }) => name ?? '');
+  return (spec?.ports ?? [])
+    .flatMap(({ name = '', targetPort }) =>
+      typeof targetPort === 'string' && !served.includes(name) ? targetPort : [],
+    )
+    .sort()[0];
+}
+
+/** Whether having no endpoint is an outage takes history, so that is left to `health/`. */
+export function serviceRule(service: Service, context: Context): Result {
+  const { metadata, spec } = service;
+  const address = spec?.type === 'LoadBalancer' && !spec.externalIPs?.length ? addressResult(service) : PASS;
+  if (spec?.type === 'ExternalName') return PASS;
+  const slices = slicesOf(metadata, context);
+  if (!slices) return lookupFailure('its EndpointSlices');
+
+  const serving = slices.filter(hasReadyEndpoint);
+  if (serving.length > 0) {
+    const port = spec?.selector && unknownPortOf(service, serving);
+    const result = port
+      ? resultOf(service, 'Impaired', `none of its pods has a port named ${port}`)
+      : address;
+    return { ...result, endpoints: 'ready' };
+  }
+  // Kubernetes gives every Service with a selector a slice, if only an empty one. With none, nothing is known yet.
+  if (slices.length === 0) return { ...address, endpoints: 'unlisted' };
+  const endpoints = explainSilence(service, context);
+  if (endpoints !== 'none') return { ...address, endpoints };
+  const unmatched = spec?.selector && slices.every((slice) => !slice.endpoints?.length);
+  const selector = Object.entries(spec?.selector ?? {})
+    .map((pair) => pair.join('='))
+    .sort()
+    .join();
+  return {
+    outcome: 'NotReady',
+    message: `has no ready endpoint${unmatched ? `: no running pod matches its selector ${selector}` : ''}`,
+    changedAt: latest([changedAtOf(service), lastChangeOf(slices)]),
+    endpoints,
+  };
+}

@@ -1,0 +1,14 @@
+import type { CoreV1Event, V1Container, V1ContainerStatus, V1Pod, V1PodSpec } from '@kubernetes/client-node';
+import type { KubeObject } from '../api/object.js';
+
+/** client-node's models hold times as dates. In the JSON that rules read, they are text. */
+export type Json<T> = T extends Date ? string : T extends object ? { [K in keyof T]: Json<T[K]> } : T;
+
+/** An object of one of Kubernetes' own kinds, such as `Typed<V1Deployment>`. */
+export type Typed<T> = KubeObject & Json<Omit<T, 'apiVersion' | 'kind' | 'metadata'>>;
+
+export type Pod = Typed<V1Pod>;
+export type Event = Typed<CoreV1Event>;
+export type PodSpec = Json<V1PodSpec>;
+export type ContainerSpec = Json<V1Container>;
+export type ContainerStatus = Json<V1ContainerStatus>;

@@ -1,0 +1,30 @@
+import type { Memory } from '../../src/api/types.js';
+import { isInDoubt, judge } from '../../src/health/judge.js';
+import { sightingOf } from '../../src/health/sighting.js';
+import { Moment, policyOf } from '../../src/health/time.js';
+import { evaluate } from '../../src/probes/evaluate.js';
+import { at, contextOf } from '../unit/rules/kinds/fixtures.js';
+
+/** A time in a story, as an object would hold it. */
+export const second = (seconds: number) => new Date(Date.parse(at(0)) + seconds * 1000).toISOString();
+
+/** At a number of seconds: the verdict that is expected, the object, and what else there is. */
+export type Step = [seconds: number, verdict: string, object: any, ...related: any[]];
+
+/** The verdicts on one object as its story unfolds. Only what would be stored is carried from step to step. */
+export function verdictsOf(story: Step[], { inBundle = true, health = {} } = {}): string[] {
+  let memory: Memory | undefined;
+  return story.map(([seconds, , object, ...related]) => {
+    const members = inBundle ? related.filter(({ kind }) => kind !== 'Pod') : [];
+    const context = contextOf(related, { minute: seconds / 60, inDoubt: isInDoubt(memory), members });
+    const judged = judge(sightingOf(object, evaluate(object, [], context)), memory, {
+      policy: policyOf(health),
+      moment: new Moment(Date.parse(second(seconds))),
+      observed: true,
+    });
+    memory = JSON.parse(JSON.stringify(judged.memory));
+    return judged.verdict;
+  });
+}
+
+export const expected = (story: Step[]) => story.map(([, verdict]) => verdict);
