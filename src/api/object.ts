@@ -53,8 +53,8 @@ export interface Query extends KindName {
   selector?: LabelSelector;
   /** Values that fields must have, by their dotted paths. The API server must support each as a field selector. */
   fields?: Record<string, string>;
-  /** Only the metadata is needed. For Secrets, ConfigMaps and CRDs that saves fetching each match in full. */
-  metadataOnly?: boolean;
+  /** Secrets, ConfigMaps and CRDs are read as metadata alone, unless this is set. */
+  fullObject?: boolean;
 }
 
 /** Whether an object has a query's labels and fields. */

@@ -20,6 +20,7 @@ import type {
 
 export type BundleSpec = z.infer<typeof specSchema>;
 export type Source = z.infer<typeof sourceSchema>;
+export type Observe = NonNullable<BundleSpec['observe']>;
 export type HealthSpec = z.infer<typeof healthSpecSchema>;
 export type ProbeSpec = z.infer<typeof probeSchema>;
 export type ObjectSelector = z.infer<typeof objectSelectorSchema>;

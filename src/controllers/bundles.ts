@@ -1,6 +1,7 @@
 import { isOurs, requestOf, sourceOf } from '../api/bundle.js';
 import type { KubeObject } from '../api/object.js';
 import type { BundleDeployment, BundleSpec } from '../api/types.js';
+import type { Target } from '../engine/report.js';
 
 /** A BundleDeployment as it is cached: without its inline objects, which the installer reads when it needs them. */
 export interface Bundle extends BundleDeployment {
@@ -25,4 +26,16 @@ export function toBundle(object: KubeObject, before: Bundle | undefined): Bundle
   return before && before.metadata.uid === uid && before.metadata.generation === generation
     ? { apiVersion, kind, metadata, spec: before.spec, request: before.request, status }
     : { apiVersion, kind, metadata, spec: withoutInlineObjects(spec), request: requestOf(spec), status };
+}
+
+/** What the engine needs of a bundle. */
+export function targetOf({ spec, request, status }: Bundle, sharedProbes?: Target['sharedProbes']): Target {
+  const installed = request === undefined ? undefined : status?.install?.active?.content;
+  return {
+    observe: spec.observe,
+    health: spec.health,
+    sharedProbes,
+    installed,
+    installing: request !== undefined && !installed,
+  };
 }

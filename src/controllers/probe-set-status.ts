@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CONTROLLER_NAME, PROBE_SETS } from '../api/names.js';
 import { plural } from '../api/text.js';
-import { mergeConditions, type Statement } from '../health/conditions.js';
+import { mergeConditions, type ConditionText } from '../report/conditions.js';
 import { ignoreNotFound } from '../kube/errors.js';
 import { MERGE_PATCH, pathOf } from '../kube/resource.js';
 import type { Transport } from '../kube/transport.js';
@@ -10,7 +10,7 @@ import type { Shared } from './caches.js';
 import type { CompiledProbeSet } from './probe-sets.js';
 import { WorkQueue } from './work-queue.js';
 
-function validity(probes: readonly Probe[]): Statement {
+function validity(probes: readonly Probe[]): ConditionText {
   const problems = probes.flatMap(({ spec, error }) => (error ? `probe "${spec.name}": ${error}` : []));
   return problems.length > 0
     ? { status: 'False', reason: 'InvalidProbe', message: problems.join('; ') }

@@ -3,21 +3,21 @@ import type { Memory } from '../api/types.js';
 import { compareVerdicts, type Verdict } from '../api/verdict.js';
 import { PASS, type Outcome, type Result } from '../rules/result.js';
 import { applyDeadline } from './deadline.js';
-import { onset, reading, type Circumstances, type Reading, type Step } from './reading.js';
-import { readService } from './service.js';
-import type { Absent, Present, Sighting } from './sighting.js';
+import { onset, verdictOn, type Circumstances, type ResultVerdict, type Step } from './step.js';
+import { judgeService } from './service.js';
+import type { Absent, Present, ObjectState } from './object-state.js';
 import { timestamp, timestampInSeconds } from './time.js';
-import { readWorkload } from './workload.js';
+import { judgeWorkload } from './workload.js';
 
-export interface Judgement {
+export interface ObjectVerdict {
   verdict: Verdict;
   /** The result that best explains the verdict. */
   result: Result;
-  /** All that the next judgement needs. It is stored in the status, so a restart changes nothing. */
+  /** The object's history. It is stored in the status, so a restart changes no verdict. */
   memory: Memory;
   /** It is failing, but has not done so for `brokenAfter` yet. */
-  onProbation: boolean;
-  /** It is Broken for an earlier failure, about which nothing new can be seen. */
+  withinBrokenAfter: boolean;
+  /** It is Broken for an earlier failure and cannot be read now, so the earlier finding stands. */
   unseen: boolean;
 }
 
@@ -34,22 +34,22 @@ const VERDICT_OF: Record<Outcome, Verdict> = {
 
 /** The state machine for one object: what is seen now, and what was remembered, give a verdict. */
 export function judge(
-  sighting: Sighting,
+  current: ObjectState,
   remembered: Memory | undefined,
   circumstances: Circumstances,
-): Judgement {
+): ObjectVerdict {
   const last = remembered ?? {};
-  if (isSettled(sighting, last))
-    return { verdict: 'Healthy', result: PASS, memory: last, onProbation: false, unseen: false };
-  const before = sighting.state === 'present' ? memoryOf(sighting, last) : last;
+  if (isSettled(current, last))
+    return { verdict: 'Healthy', result: PASS, memory: last, withinBrokenAfter: false, unseen: false };
+  const before = current.state === 'present' ? memoryOf(current, last) : last;
   const step: Step = { ...circumstances, before, memory: { ...before } };
   const { memory } = step;
 
-  const readings = applyDeadline(step, read(step, sighting));
-  const worst = readings.reduce((a, b) => (compareVerdicts(b.verdict, a.verdict) < 0 ? b : a));
-  const passes = readings.every((each) => each.passes);
-  const complete = readings.every(({ result }) => result.outcome !== 'Awaiting');
-  if (passes && complete && sighting.state === 'present') memory.passed = true;
+  const verdicts = applyDeadline(step, judgeResults(step, current));
+  const worst = verdicts.reduce((a, b) => (compareVerdicts(b.verdict, a.verdict) < 0 ? b : a));
+  const passes = verdicts.every((each) => each.passes);
+  const complete = verdicts.every(({ result }) => result.outcome !== 'Awaiting');
+  if (passes && complete && current.state === 'present') memory.passed = true;
 
   const { verdict, result } = weighFailure(step, worst, passes, last.uid !== undefined);
   if (verdict !== (last.verdict ?? 'Healthy')) {
@@ -60,69 +60,69 @@ export function judge(
     verdict,
     result,
     memory: withoutBlanks(memory),
-    onProbation: memory.failingSince !== undefined && verdict !== 'Broken',
+    withinBrokenAfter: memory.failingSince !== undefined && verdict !== 'Broken',
     unseen:
-      verdict === 'Broken' && (worst.verdict === 'Unknown' || (sighting.state === 'absent' && !memory.gone)),
+      verdict === 'Broken' && (worst.verdict === 'Unknown' || (current.state === 'absent' && !memory.gone)),
   };
 }
 
 /** A short cut for nearly every object of every pass: it passes, and nothing about it is new or pending. */
 function isSettled(
-  sighting: Sighting,
+  current: ObjectState,
   { uid, generation, passed, had, bare = false, expires = false, ...rest }: Memory,
 ): boolean {
   return (
-    sighting.state === 'present' &&
+    current.state === 'present' &&
     passed === true &&
     Object.keys(rest).length === 0 &&
-    sighting.uid === uid &&
-    sighting.generation === generation &&
-    Boolean(sighting.bare) === bare &&
-    Boolean(sighting.expires) === expires &&
-    sighting.results.every(
+    current.uid === uid &&
+    current.generation === generation &&
+    Boolean(current.bare) === bare &&
+    Boolean(current.expires) === expires &&
+    current.results.every(
       ({ outcome, workload, endpoints }) => outcome === 'Pass' && !workload && endpoints === (had && 'ready'),
     )
   );
 }
 
-/** An object that was replaced under its name inherits nothing but the failure that it has yet to clear. */
+/** A new object under an old name starts a new history, but is Broken until it passes if the old one was. */
 function memoryOf({ uid }: Present, last: Memory): Memory {
   if (last.uid === undefined || last.uid === uid) return last;
   return { verdict: last.verdict, since: last.since, failingSince: last.failingSince };
 }
 
-function read(step: Step, sighting: Sighting): Reading[] {
-  if (sighting.state === 'present') return readPresent(step, sighting);
+function judgeResults(step: Step, current: ObjectState): ResultVerdict[] {
+  if (current.state === 'present') return judgePresent(step, current);
   const result: Result =
-    sighting.state === 'absent'
-      ? explainAbsence(step, sighting)
-      : { outcome: 'Unknown', reason: 'ObjectLookupFailure', message: sighting.message };
-  return [reading(VERDICT_OF[result.outcome], result)];
+    current.state === 'absent'
+      ? explainAbsence(step, current)
+      : { outcome: 'Unknown', reason: 'ObjectLookupFailure', message: current.message };
+  return [verdictOn(VERDICT_OF[result.outcome], result)];
 }
 
-function readPresent(step: Step, { uid, generation, bare, expires, results }: Present): Reading[] {
+function judgePresent(step: Step, { uid, generation, bare, expires, results }: Present): ResultVerdict[] {
   const { before, memory } = step;
-  // Passing for want of a status says nothing about the first status that arrives.
+  // An object that passed only because it had no status has not really passed yet.
   const passed = before.passed && before.generation === generation && (bare || !before.bare);
   Object.assign(memory, { uid, generation, bare, expires, passed, gone: false });
   memory.erringSince = undefined;
 
   return (results.length > 0 ? results : [PASS]).map((result) => {
     const { outcome, replicas, workload, grace } = result;
-    if (replicas && workload) return readWorkload(step, result, replicas, workload);
-    const silence = result.endpoints && readService(step, result);
+    if (replicas && workload) return judgeWorkload(step, result, replicas, workload);
+    const silence = result.endpoints && judgeService(step, result);
     if (silence) return silence;
     const regressed = passed && (outcome === 'NotReady' || outcome === 'Awaiting');
     if (grace && !regressed) {
       memory.erringSince = before.erringSince ?? timestamp(onset(step, result));
-      if (step.moment.hasLasted(memory.erringSince, grace)) return reading('Broken', result);
-      return reading(passed ? 'Impaired' : 'Progressing', result);
+      if (step.moment.hasLasted(memory.erringSince, grace)) return verdictOn('Broken', result);
+      return verdictOn(passed ? 'Impaired' : 'Progressing', result);
     }
-    if (!regressed) return reading(VERDICT_OF[outcome], result);
+    if (!regressed) return verdictOn(VERDICT_OF[outcome], result);
     // A custom resource that is short of replicas still serves, and one eviction must not page.
     const serving =
       outcome === 'Awaiting' && replicas && replicas.available > 0 && replicas.available < replicas.desired;
-    return reading(serving ? 'Impaired' : 'Broken', result);
+    return verdictOn(serving ? 'Impaired' : 'Broken', result);
   });
 }
 
@@ -139,13 +139,13 @@ function explainAbsence({ memory, observed }: Step, { deleted }: Absent): Result
   return { outcome: 'Failed', message: 'is missing' };
 }
 
-/** A failure holds from its first Broken reading until the object passes; the two delays shift when it counts. */
+/** A failure lasts from the first Broken result until the object passes. `brokenAfter` and `recoverAfter` delay both ends. */
 function weighFailure(
   step: Step,
-  worst: Reading,
+  worst: ResultVerdict,
   passes: boolean,
   seenBefore: boolean,
-): Omit<Reading, 'passes'> {
+): Omit<ResultVerdict, 'passes'> {
   const { before, memory, policy, moment } = step;
   const wasBroken = before.verdict === 'Broken';
   if (worst.verdict === 'Broken') memory.failingSince ??= timestamp(moment.now);

@@ -1,9 +1,9 @@
 import { PASS, SETTLING_MS, type Result } from '../rules/result.js';
-import { onset, reading, type Reading, type Step } from './reading.js';
+import { onset, verdictOn, type ResultVerdict, type Step } from './step.js';
 import { timestamp } from './time.js';
 
 /** Tells a Service that lost its endpoints from one that never had any. */
-export function readService(step: Step, result: Result): Reading | undefined {
+export function judgeService(step: Step, result: Result): ResultVerdict | undefined {
   const { memory, moment, others } = step;
   const { endpoints } = result;
   if (endpoints === 'ready' || endpoints === 'stopped') memory.had = endpoints === 'ready' ? 1 : undefined;
@@ -11,12 +11,12 @@ export function readService(step: Step, result: Result): Reading | undefined {
   const excused = others?.workloadGone || (others?.progressing && !memory.had);
   memory.belowSince = silent && !excused ? (memory.belowSince ?? timestamp(onset(step, result))) : undefined;
   if (!silent) return undefined;
-  if (!memory.belowSince) return reading('Healthy', PASS);
+  if (!memory.belowSince) return verdictOn('Healthy', PASS);
 
   const empty: Result =
     endpoints === 'none' ? result : { outcome: 'NotReady', message: 'has no ready endpoint' };
   // A workload's status and its Service's endpoints follow the same pods, and either can be the first to change.
   if (!moment.hasLasted(memory.belowSince, SETTLING_MS))
-    return reading(memory.had ? 'Healthy' : 'Progressing', empty);
-  return memory.had ? reading('Broken', empty) : { ...reading('Impaired', empty), passes: true };
+    return verdictOn(memory.had ? 'Healthy' : 'Progressing', empty);
+  return memory.had ? verdictOn('Broken', empty) : { ...verdictOn('Impaired', empty), passes: true };
 }

@@ -1,6 +1,6 @@
 import { formatDuration } from '../api/duration.js';
 import type { Replicas, Result, Workload } from '../rules/result.js';
-import { onset, reading, type Reading, type Step } from './reading.js';
+import { onset, verdictOn, type ResultVerdict, type Step } from './step.js';
 import { timestamp } from './time.js';
 
 /** One eviction of two replicas is enough for `Available=False`, and routine maintenance must not page. */
@@ -15,44 +15,49 @@ const PODS_UNREADABLE: Result = {
  * Tells a workload's outage from its rollout. A drained Deployment and one that was just scaled up look alike;
  * they differ in how many replicas they `had`.
  */
-export function readWorkload(step: Step, result: Result, replicas: Replicas, workload: Workload): Reading {
+export function judgeWorkload(
+  step: Step,
+  result: Result,
+  replicas: Replicas,
+  workload: Workload,
+): ResultVerdict {
   const { memory } = step;
   // An Impaired workload has all its replicas, and lacks only something that it would need for a restart.
   const whole = result.outcome === 'Pass' || result.outcome === 'Impaired';
   const steady = trackCrashLoop(step, whole, replicas, workload);
   trackRollout(step, result, workload);
   const had = trackAvailability(step, result, replicas, workload);
-  if (result.outcome === 'Stale') return reading('Progressing', result);
+  if (result.outcome === 'Stale') return verdictOn('Progressing', result);
 
   const { desired, available } = replicas;
   const belowMinimum = available < Math.min(had, workload.minAvailable);
   const belowSince = belowMinimum ? (memory.belowSince ?? timestamp(onset(step, result))) : undefined;
   memory.belowSince = belowSince;
 
-  if (whole && steady === undefined) return reading('Unknown', PODS_UNREADABLE);
+  if (whole && steady === undefined) return verdictOn('Unknown', PODS_UNREADABLE);
   if (whole && !steady) {
     const restarted: Result = {
       ...result,
       outcome: 'Working',
       message: 'is up again, but has only just restarted',
     };
-    return reading('Impaired', restarted);
+    return verdictOn('Impaired', restarted);
   }
-  if (whole) return reading(result.outcome === 'Pass' ? 'Healthy' : 'Impaired', result);
-  if (result.outcome === 'Failed') return reading('Broken', result);
-  // An edit that was not seen may have scaled it to zero, so then it has its minute to come back.
-  if (available === 0 && had > 0 && !memory.gap) return reading('Broken', result);
-  if (workload.podsFailing && (memory.rollout || available === 0)) return reading('Broken', result);
+  if (whole) return verdictOn(result.outcome === 'Pass' ? 'Healthy' : 'Impaired', result);
+  if (result.outcome === 'Failed') return verdictOn('Broken', result);
+  // After a `gap`, an edit that we missed may have scaled it to zero and back, so it gets the 60 s below.
+  if (available === 0 && had > 0 && !memory.gap) return verdictOn('Broken', result);
+  if (workload.podsFailing && (memory.rollout || available === 0)) return verdictOn('Broken', result);
   if (belowSince && step.moment.hasLasted(belowSince, MINIMUM_AVAILABILITY_GRACE_MS)) {
-    return reading(
+    return verdictOn(
       'Broken',
       result,
       `below its minimum for ${formatDuration(MINIMUM_AVAILABILITY_GRACE_MS)}`,
     );
   }
   if (available >= had || memory.gap || (memory.rollout && !memory.passed))
-    return reading('Progressing', result);
-  return { ...reading('Impaired', result), passes: !belowMinimum && had === desired && steady !== false };
+    return verdictOn('Progressing', result);
+  return { ...verdictOn('Impaired', result), passes: !belowMinimum && had === desired && steady !== false };
 }
 
 /**
@@ -83,7 +88,7 @@ function trackRollout({ before, memory }: Step, { outcome }: Result, workload: W
   else if (before.template !== workload.template) memory.rollout = true;
 }
 
-/** Updates and returns how many available replicas the workload can be held to. */
+/** Updates and returns `had`: how many replicas the workload has had available, and is still meant to have. */
 function trackAvailability(
   { before, memory }: Step,
   { outcome }: Result,
@@ -93,7 +98,7 @@ function trackAvailability(
   const current = outcome !== 'Stale';
   const edits = (memory.generation ?? 0) - (before.generation ?? memory.generation ?? 0);
   let had = before.had ?? 0;
-  // A strategy that takes the old pods down first owes nothing until only new ones are counted.
+  // A strategy such as Recreate stops the old pods on purpose, so they do not count as replicas that it had.
   const stopping = mayStop && outcome !== 'Pass' && outcome !== 'Impaired';
   if (stopping && memory.rollout && edits > 0) had = 0;
   if (current) had = Math.max(had, available);

@@ -1,7 +1,7 @@
 import { keyOf, refOf, type KubeObject } from '../api/object.js';
 import { compareText } from '../api/text.js';
 import type { InventoryEntry } from '../api/types.js';
-import { expires } from '../health/sighting.js';
+import { expires } from '../health/object-state.js';
 
 // The inventory is a write-ahead log. An object is listed before it is first written and until after it is deleted,
 // so wherever the controller is killed, the next one knows everything that it may have to prune.

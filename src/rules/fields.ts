@@ -1,4 +1,4 @@
-import { field, numberAt, stringAt } from '../api/json.js';
+import { field, stringAt } from '../api/json.js';
 import type { KubeObject } from '../api/object.js';
 
 /** An RFC 3339 time in epoch milliseconds. */
@@ -18,9 +18,4 @@ export function latest(times: readonly (number | undefined)[]): number | undefin
 
 export function phaseOf(object: KubeObject): string | undefined {
   return stringAt(object.status, 'phase');
-}
-
-/** A counter in the status. Kubernetes leaves out those that are zero. */
-export function countOf(object: KubeObject, name: string): number {
-  return Math.max(0, numberAt(object.status, name) ?? 0);
 }

@@ -1,4 +1,11 @@
-import type { CoreV1Event, V1Container, V1ContainerStatus, V1Pod, V1PodSpec } from '@kubernetes/client-node';
+import type {
+  CoreV1Event,
+  V1Container,
+  V1ContainerStatus,
+  V1Pod,
+  V1PodSpec,
+  V1PodTemplateSpec,
+} from '@kubernetes/client-node';
 import type { KubeObject } from '../api/object.js';
 
 /** client-node's models hold times as dates. In the JSON that rules read, they are text. */
@@ -12,3 +19,9 @@ export type Event = Typed<CoreV1Event>;
 export type PodSpec = Json<V1PodSpec>;
 export type ContainerSpec = Json<V1Container>;
 export type ContainerStatus = Json<V1ContainerStatus>;
+
+/** An object of any kind that keeps pods running. */
+export type PodController = Typed<{
+  spec?: { template?: V1PodTemplateSpec };
+  status?: { observedGeneration?: number; conditions?: unknown };
+}>;

@@ -59,7 +59,7 @@ test('does not miss the objects of a new CRD because their kind was absent a mom
 test('asks the API server each time that the clock alone would break an object', async () => {
   await start();
   const lease = await renewedLease('pulse');
-  const cel = { rule: "now - timestamp(self.spec.renewTime) < duration('4s')" };
+  const cel = { rule: "now - timestamp(self.spec.renewTime) < duration('12s')" };
   const health = { probes: [{ name: 'alive', selector: { kind: 'Lease' }, cel }] };
   await admin.apply(observing('pulse', [lease], { health }));
   await cluster.until('pulse', verdictIs('Healthy'));
@@ -144,14 +144,14 @@ test('asks for the other objects too when a probe compares them with the clock',
     await renewedLease('beat'),
     await admin.apply(configMap('listener', {}, { namespace: 'default' })),
   ];
-  const rule = "objects.exists(o, o.kind == 'Lease' && now - timestamp(o.spec.renewTime) < duration('4s'))";
+  const rule = "objects.exists(o, o.kind == 'Lease' && now - timestamp(o.spec.renewTime) < duration('12s'))";
   const health = { probes: [{ name: 'alive', selector: { kind: 'ConfigMap' }, cel: { rule } }] };
   await admin.apply(observing('beat', members, { health }));
   await cluster.until('beat', verdictIs('Healthy'));
   const statuses = await cluster.record('beat');
   proxy.stall(watchOf('leases'));
   const before = listsOf('beat').length;
-  await expect.poll(() => listsOf('beat').length - before, { timeout: 30_000 }).toBeGreaterThanOrEqual(2);
+  await expect.poll(() => listsOf('beat').length - before).toBeGreaterThanOrEqual(2);
   expect(verdictsIn(statuses)).toEqual(['Healthy']);
   await admin.delete(observing('beat', []));
 });

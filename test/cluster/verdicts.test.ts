@@ -286,7 +286,7 @@ test('an outage that starts while the controller is stopped is reported when it 
   await healthy('unwatched', [deployment('web')]);
   await inside('unwatched')('scale', 'deployment/web', '--replicas=2');
   await cluster.until('unwatched', (status) => status.inventory?.some(({ memory }) => memory?.had === 2));
-  const bystander = await cluster.record('scale-up');
+  const bystander = await healthy('bystander', [deployment('web')]);
   await controller.stop('SIGKILL');
   cluster.kubelet.hold('unwatched');
   await inside('unwatched')('delete', 'pods', '--all');

@@ -1,5 +1,5 @@
 import { API_VERSION } from '../../src/api/names.js';
-import type { BundleDeployment, BundleStatus, Finding, Memory } from '../../src/api/types.js';
+import type { BundleDeployment, BundleStatus, Cause, Finding, Memory } from '../../src/api/types.js';
 
 export const SCREEN = { colour: false, now: Date.parse('2030-01-31T12:00:00Z') };
 export const SINCE = '2030-01-31T11:56:00Z';
@@ -17,6 +17,10 @@ export function finding(rest: Partial<Finding> = {}): Finding {
     since: SINCE,
     ...rest,
   };
+}
+
+export function podCause(name: string, rest: Partial<Cause>): Cause {
+  return { reason: 'Starting', object: { kind: 'Pod', namespace: 'shop', name }, ...rest };
 }
 
 export function installed(status: 'True' | 'False' | 'Unknown', reason: string, message = ''): BundleStatus {

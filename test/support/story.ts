@@ -1,8 +1,11 @@
-import type { Memory } from '../../src/api/types.js';
+import type { BundleDeployment, Memory } from '../../src/api/types.js';
+import { targetOf } from '../../src/controllers/bundles.js';
+import { judgeTarget, type TargetState } from '../../src/engine/judge-target.js';
 import { isInDoubt, judge } from '../../src/health/judge.js';
-import { sightingOf } from '../../src/health/sighting.js';
+import { stateOf } from '../../src/health/object-state.js';
 import { Moment, policyOf } from '../../src/health/time.js';
 import { evaluate } from '../../src/probes/evaluate.js';
+import { nextStatus } from '../../src/report/status.js';
 import { at, contextOf } from '../unit/rules/kinds/fixtures.js';
 
 /** A time in a story, as an object would hold it. */
@@ -17,7 +20,7 @@ export function verdictsOf(story: Step[], { inBundle = true, health = {} } = {})
   return story.map(([seconds, , object, ...related]) => {
     const members = inBundle ? related.filter(({ kind }) => kind !== 'Pod') : [];
     const context = contextOf(related, { minute: seconds / 60, inDoubt: isInDoubt(memory), members });
-    const judged = judge(sightingOf(object, evaluate(object, [], context)), memory, {
+    const judged = judge(stateOf(object, evaluate(object, [], context)), memory, {
       policy: policyOf(health),
       moment: new Moment(Date.parse(second(seconds))),
       observed: true,
@@ -28,3 +31,14 @@ export function verdictsOf(story: Step[], { inBundle = true, health = {} } = {})
 }
 
 export const expected = (story: Step[]) => story.map(([, verdict]) => verdict);
+
+/** A bundle's next status, and when it would next be evaluated, given the results of its members. */
+export function statusFor(
+  bundle: BundleDeployment,
+  request: string | undefined,
+  state: TargetState,
+  now: number,
+) {
+  const report = judgeTarget(targetOf({ ...bundle, request }), state, bundle.status ?? {}, now);
+  return { status: nextStatus(bundle, request, report, now), wakeAt: report.recheckAt };
+}

@@ -7,7 +7,9 @@ const LAYERS = [
   'sandbox',
   'manager',
   'controllers',
-  'install inventory sources',
+  'report',
+  'engine',
+  'install members sources',
   'manifests',
   'kube',
   'health',
@@ -35,8 +37,8 @@ test('imports point only down the list of folders', () => {
   expect(upward).toEqual([]);
 });
 
-test('rules, probes and health do no I/O and never read the time of day', () => {
+test('rules, probes, health and report do no I/O and never read the time of day', () => {
   const impure = /Date\.now\(|new Date\(\)|from 'node:(fs|net|https?|child_process)|fetch\(/;
-  const pure = sources.filter(({ path }) => ['rules', 'probes', 'health'].includes(folderOf(path)));
+  const pure = sources.filter(({ path }) => ['rules', 'probes', 'health', 'report'].includes(folderOf(path)));
   expect(pure.filter(({ text }) => impure.test(text)).map(({ path }) => path)).toEqual([]);
 });

@@ -34,7 +34,7 @@ const template = z.strictObject({
   spec: z.strictObject({ provisionerClassName, source }).describe('The bundle to install.'),
 });
 
-const observe = z
+export const observeSchema = z
   .strictObject({
     helmRelease: z
       .strictObject({
@@ -112,7 +112,9 @@ export const specSchema = z
       .optional(),
     source: source.optional(),
     template: template.describe("RukPak's v1alpha1 way to give a source.").optional(),
-    observe: observe.describe('Objects that something else installed. They are never written to.').optional(),
+    observe: observeSchema
+      .describe('Objects that something else installed. They are never written to.')
+      .optional(),
     health: healthSpecSchema.describe('How health is judged.').optional(),
     config: withoutEffect(),
     preflight: withoutEffect(),

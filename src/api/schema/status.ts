@@ -3,6 +3,7 @@ import { VERDICTS } from '../verdict.js';
 import { causeSchema } from './cause.js';
 import { ATOMIC, conditionsSchema, flag, FREE_FORM, text } from './common.js';
 import { sourceSchema } from './source.js';
+import { observeSchema } from './spec.js';
 
 function count(description: string): z.ZodOptional<z.ZodInt> {
   return z.int().describe(description).optional();
@@ -43,7 +44,7 @@ export const memorySchema = z.object({
   template: text("A hash of a workload's pod template.").optional(),
   rollout: flag('That template has not been rolled out in full yet.'),
   gap: flag('Edits were missed that could explain why it has no replica available.'),
-  released: flag('The Helm release has been seen.'),
+  released: flag("Its installer's record, such as a Helm release, has been seen."),
   outlast: count('After a crash loop: for how many seconds new pods of the same template must run.'),
   erringSince: text('When an error that usually passes was first seen.').optional(),
   belowSince: text(
@@ -53,8 +54,8 @@ export const memorySchema = z.object({
 
 export const inventoryEntrySchema = z.object({
   ...refFields,
-  observed: z
-    .enum(['helmRelease', 'selector', 'objects'])
+  observed: observeSchema
+    .keyof()
     .describe('The part of spec.observe that found the object. Absent if it comes from the source.')
     .optional(),
   stage: z

@@ -1,19 +1,37 @@
-import { describeRef } from '../../api/object.js';
+import { formatDuration } from '../../api/duration.js';
+import { describeRef, keyOf, refOf, type KubeObject, type ObjectRef } from '../../api/object.js';
 import { printable } from '../../api/text.js';
-import { worstOf } from '../../api/verdict.js';
-import { policyOf } from '../../health/time.js';
+import { worstOf, type Verdict } from '../../api/verdict.js';
+import { Evaluator } from '../../engine/evaluator.js';
+import type { Report } from '../../engine/report.js';
+import { staticReader } from '../../kube/static-reader.js';
 import { compileProbe } from '../../probes/compile.js';
 import { selects } from '../../probes/selector.js';
+import { describeFinding, findingOf } from '../../report/findings.js';
 import { exitCodeFor } from '../exit.js';
 import { tableLines } from '../terminal.js';
 import { readHealthSpecs, readObjects } from './input.js';
-import { verdictsOf, type Row } from './verdicts.js';
 
 export interface CheckOptions {
   probes?: string[];
   progressDeadline?: number;
   now?: number;
   output: 'text' | 'json';
+}
+
+type Row = Required<ObjectRef> & { verdict: Verdict; message: string };
+
+/** In the order of the input. */
+function rowsOf(objects: readonly KubeObject[], { members }: Report): Row[] {
+  const verdicts = new Map(members.map(({ entry, judged }) => [keyOf(entry), judged]));
+  return objects.map(refOf).map((ref) => {
+    const { apiVersion, kind, namespace = '', name } = ref;
+    const judged = verdicts.get(keyOf(ref));
+    const message = judged
+      ? describeFinding(findingOf(undefined, judged.verdict, judged.result, ''))
+      : 'ignored';
+    return { apiVersion, kind, namespace, name, verdict: judged?.verdict ?? 'Healthy', message };
+  });
 }
 
 function table(rows: readonly Row[]): string {
@@ -27,15 +45,18 @@ export async function runCheck(files: readonly string[], options: CheckOptions):
   const objects = await readObjects(files);
   const probes = specs.flatMap((spec) => spec.probes ?? []).map((spec) => compileProbe(spec));
   // With one snapshot there is no telling how long a failure has lasted, so the two delays do not apply.
-  const policy = policyOf({
-    progressDeadline: specs.findLast((spec) => spec.progressDeadline)?.progressDeadline,
-  });
-  const rows = verdictsOf(objects, {
-    probes,
+  const health = {
     ignore: specs.flatMap((spec) => spec.ignore ?? []),
-    policy: { ...policy, progressDeadline: options.progressDeadline ?? policy.progressDeadline },
-    now: options.now ?? Date.now(),
-  });
+    progressDeadline:
+      options.progressDeadline === undefined
+        ? specs.findLast((spec) => spec.progressDeadline)?.progressDeadline
+        : formatDuration(options.progressDeadline),
+  };
+  const target = { observe: { objects: objects.map(refOf) }, health, sharedProbes: probes };
+  const rows = rowsOf(
+    objects,
+    await new Evaluator(staticReader(objects)).evaluate(target, {}, options.now ?? Date.now()),
+  );
   console.log(options.output === 'json' ? JSON.stringify(rows, undefined, 2) : table(rows));
 
   const verdicts = rows.map(({ verdict }) => verdict);

@@ -2,9 +2,10 @@ import { describeRef, keyOf, type ObjectRef } from '../../api/object.js';
 import { compareText, plural, printable } from '../../api/text.js';
 import { VERDICTS } from '../../api/verdict.js';
 import { ageOf, paint, tableLines, treeLines, type Branch, type Screen } from '../terminal.js';
-import { commandsFor, kubectl, partsOf, type Target } from './commands.js';
-import type { Explanation, Problem } from './explanation.js';
-import type { Fleet } from './fleet.js';
+import { describeCause } from '../../report/causes.js';
+import { commandsFor, kubectl, type ClusterFlags } from '../../report/commands.js';
+import type { Explanation, Problem } from '../../report/explanation.js';
+import type { Fleet } from '../../report/fleet.js';
 
 const KINDS_NAMED = 6;
 
@@ -27,10 +28,12 @@ function installBranches({ install }: Explanation, screen: Screen): Branch[] {
 }
 
 function problemBranch(problem: Problem, screen: Screen): Branch {
-  const { object, probe, message, cause } = problem;
+  const { object, probe, message, cause, causes } = problem;
   const seen = {
     text: printable(`${probe ? `probe "${probe}": ` : ''}${message}`),
-    children: partsOf(cause).map((part) => ({ text: printable(part) })),
+    children: (causes?.map(describeCause) ?? (cause ? [cause] : [])).map((part) => ({
+      text: printable(part),
+    })),
   };
   const subject = printable(object ? describeRef(object) : 'The bundle itself');
   return { text: `${subject}: ${verdictFor(problem, screen)}`, children: [seen] };
@@ -87,7 +90,7 @@ function page(warnings: readonly string[], lines: string[], screen: Screen): str
   return [...top, ...(top.length > 0 ? [''] : []), ...lines, ''].join('\n');
 }
 
-export function renderBundle(explanation: Explanation, target: Target, screen: Screen): string {
+export function renderBundle(explanation: Explanation, cluster: ClusterFlags, screen: Screen): string {
   const history = explanation.history
     .toReversed()
     .map(({ time, state, cause }) => [
@@ -99,12 +102,16 @@ export function renderBundle(explanation: Explanation, target: Target, screen: S
     headline(explanation, screen),
     ...treeLines(branchesOf(explanation, screen)),
     ...section('History, newest first', tableLines(history), screen),
-    ...section('Look further', commandsFor(explanation, target).map(printable), screen),
+    ...section('Look further', commandsFor(explanation, cluster).map(printable), screen),
   ];
   return page(explanation.warnings, lines, screen);
 }
 
-export function renderFleet(fleet: Fleet & { warnings: string[] }, target: Target, screen: Screen): string {
+export function renderFleet(
+  fleet: Fleet & { warnings: string[] },
+  cluster: ClusterFlags,
+  screen: Screen,
+): string {
   const { total, bundles, warnings } = fleet;
   const [worst] = bundles;
   if (!worst) {
@@ -125,7 +132,7 @@ export function renderFleet(fleet: Fleet & { warnings: string[] }, target: Targe
     ...tableLines([['NAME', 'HEALTH', 'FOR', 'OBJECTS', 'MESSAGE'], ...rows]),
     '',
     `${bundles.length} of ${plural(total, 'bundle')} ${bundles.length === 1 ? 'needs' : 'need'} attention.`,
-    ...section('Look further', [printable(kubectl(['bd', 'explain', worst.name], target))], screen),
+    ...section('Look further', [printable(kubectl(['bd', 'explain', worst.name], cluster))], screen),
   ];
   return page(warnings, lines, screen);
 }

@@ -3,19 +3,19 @@ import { findLogin } from '../../kube/kubeconfig.js';
 import { Transport } from '../../kube/transport.js';
 import { exitCodeFor } from '../exit.js';
 import { paint, wantsColour } from '../terminal.js';
-import type { Target } from './commands.js';
+import type { ClusterFlags } from '../../report/commands.js';
 import { leaseWarnings } from './lease.js';
 import { renderJson } from './render.js';
-import { allBundles, getBundle, oneBundle, type Report, type Subject } from './subject.js';
+import { allBundles, getBundle, oneBundle, type Page, type Subject } from './subject.js';
 import { watchSubject } from './watch.js';
 
-export interface ExplainOptions extends Target {
+export interface ExplainOptions extends ClusterFlags {
   namespace: string;
   watch?: boolean;
   output: 'text' | 'json';
 }
 
-function print(report: Report, { output, watch }: ExplainOptions): void {
+function print(report: Page, { output, watch }: ExplainOptions): void {
   const screen = { colour: wantsColour(process.stdout, process.env), now: Date.now() };
   if (output === 'json') {
     process.stdout.write(renderJson(report.json, watch ? undefined : 2));
@@ -27,9 +27,13 @@ function print(report: Report, { output, watch }: ExplainOptions): void {
   }
 }
 
-async function readSubject(transport: Transport, name: string | undefined, target: Target): Promise<Subject> {
-  if (name !== undefined) return oneBundle(transport, await getBundle(transport, name), target);
-  const subject = allBundles(transport, target);
+async function readSubject(
+  transport: Transport,
+  name: string | undefined,
+  cluster: ClusterFlags,
+): Promise<Subject> {
+  if (name !== undefined) return oneBundle(transport, await getBundle(transport, name), cluster);
+  const subject = allBundles(transport, cluster);
   await subject.read();
   return subject;
 }
@@ -44,7 +48,7 @@ function untilInterrupted(): AbortSignal {
 export async function runExplain(name: string | undefined, options: ExplainOptions): Promise<number> {
   const { namespace } = options;
   const transport = new Transport(findLogin(options));
-  const show = (report: Report): void => print(report, options);
+  const show = (report: Page): void => print(report, options);
   try {
     const subject = await readSubject(transport, name, options);
     if (options.watch) {

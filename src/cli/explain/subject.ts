@@ -9,13 +9,13 @@ import { pathOf } from '../../kube/resource.js';
 import type { Transport } from '../../kube/transport.js';
 import type { WatchEvent } from '../../kube/watch.js';
 import type { Screen } from '../terminal.js';
-import { commandsFor, type Target } from './commands.js';
-import { explanationOf, outcomeOf } from './explanation.js';
-import { fleetOf, summaryOf, type Summary } from './fleet.js';
+import { commandsFor, type ClusterFlags } from '../../report/commands.js';
+import { explanationOf, outcomeOf } from '../../report/explanation.js';
+import { fleetOf, summaryOf, type Summary } from '../../report/fleet.js';
 import { renderBundle, renderFleet } from './render.js';
 import { unknownNameMessage } from './suggest.js';
 
-export interface Report {
+export interface Page {
   outcome: Verdict;
   json: object;
   text(screen: Screen): string;
@@ -28,7 +28,7 @@ export interface Subject {
   read(signal?: AbortSignal): Promise<string>;
   absorb(event: WatchEvent): void;
   /** Throws when the bundle has been deleted. */
-  report(warnings: string[]): Report;
+  report(warnings: string[]): Page;
 }
 
 /** Visits the BundleDeployments of a collection. A 404 on a list means that the kind itself is missing. */
@@ -57,7 +57,7 @@ export async function getBundle(transport: Transport, name: string): Promise<Bun
   throw new Error(unknownNameMessage(name, names));
 }
 
-export function oneBundle(transport: Transport, first: BundleDeployment, target: Target): Subject {
+export function oneBundle(transport: Transport, first: BundleDeployment, cluster: ClusterFlags): Subject {
   const { name } = first.metadata;
   const collection = { resource: BUNDLE_DEPLOYMENTS, fieldSelector: `metadata.name=${name}` };
   let bundle: KubeObject | undefined = first;
@@ -78,15 +78,15 @@ export function oneBundle(transport: Transport, first: BundleDeployment, target:
       explanation.warnings.unshift(...warnings);
       return {
         outcome: outcomeOf(explanation),
-        json: { ...explanation, commands: commandsFor(explanation, target) },
-        text: (screen) => renderBundle(explanation, target, screen),
+        json: { ...explanation, commands: commandsFor(explanation, cluster) },
+        text: (screen) => renderBundle(explanation, cluster, screen),
       };
     },
   };
 }
 
 /** Holds one line of each bundle, so a large fleet takes little memory. Other provisioners' are left out. */
-export function allBundles(transport: Transport, target: Target): Subject {
+export function allBundles(transport: Transport, cluster: ClusterFlags): Subject {
   const collection = { resource: BUNDLE_DEPLOYMENTS };
   let summaries = new Map<string, Summary>();
   const store = (into: typeof summaries, object: KubeObject, deleted = false): void => {
@@ -108,7 +108,7 @@ export function allBundles(transport: Transport, target: Target): Subject {
       return {
         outcome: worstOf(fleet.bundles.map(outcomeOf)),
         json: fleet,
-        text: (screen) => renderFleet(fleet, target, screen),
+        text: (screen) => renderFleet(fleet, cluster, screen),
       };
     },
   };

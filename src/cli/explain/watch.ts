@@ -5,7 +5,7 @@ import { hasCode } from '../../kube/errors.js';
 import type { Transport } from '../../kube/transport.js';
 import { follow, type Follower } from '../../kube/watch.js';
 import { leaseWarnings } from './lease.js';
-import type { Report, Subject } from './subject.js';
+import type { Page, Subject } from './subject.js';
 
 /** A Lease goes stale with no event to say so. */
 const LEASE_POLL_MS = 3000;
@@ -17,14 +17,14 @@ export interface WatchOptions {
   /** Of the Lease. */
   namespace: string;
   signal: AbortSignal;
-  show(report: Report): void;
+  show(report: Page): void;
 }
 
 /**
  * Shows a subject that has been read, and again whenever its report changes, until the signal aborts. It rides out
  * a lost connection with a warning, and throws when the bundle is deleted or the watch is refused.
  */
-export async function watchSubject(subject: Subject, options: WatchOptions): Promise<Report> {
+export async function watchSubject(subject: Subject, options: WatchOptions): Promise<Page> {
   const { transport, namespace } = options;
   const ended = new AbortController();
   const signal = AbortSignal.any([options.signal, ended.signal]);
@@ -56,7 +56,7 @@ export async function watchSubject(subject: Subject, options: WatchOptions): Pro
       lease = warnings;
     }
   };
-  const report = (): Report => {
+  const report = (): Page => {
     if (hasCode(failure, 401, 403)) throw failure;
     return subject.report(
       failure ? [`the watch is down, and is being retried: ${messageOf(failure)}`] : lease,

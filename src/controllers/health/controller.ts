@@ -7,7 +7,7 @@ import { HealthLoop } from './health-loop.js';
 /** Readiness waits this long for the bundles' objects. A kind that cannot be read must not hold it up for good. */
 const WARM_UP_MS = 10_000;
 
-/** Decides when the health loop looks at a bundle, and when it has looked at enough of them to be ready. */
+/** Decides when the health loop evaluates a bundle, and when it has evaluated enough of them to be ready. */
 export class HealthController implements Controller {
   readonly queue: WorkQueue;
   private readonly loop: HealthLoop;
@@ -19,7 +19,7 @@ export class HealthController implements Controller {
     this.loop = new HealthLoop({
       ...shared,
       sharedProbesFor: (bundle) => probesSelecting(probeSets.values(), bundle),
-      enqueue: (name) => this.queue.add(name),
+      enqueue: (name, reason) => this.enqueue(name, reason),
       yields: (name) => this.queue.yields(name),
       onWarm: (name) => this.cold?.delete(name),
     });
@@ -34,9 +34,14 @@ export class HealthController implements Controller {
       log,
     });
     for (const informer of [bundles, probeSets]) informer.onSynced(() => this.warmUp());
-    bundles.onChange((name, _before, after) => this.cold && !this.loop.isEcho(after) && this.queue.add(name));
-    probeSets.onChange((_name, before, after) => before?.probes !== after?.probes && this.enqueueAll());
-    leadership.onChange(() => this.enqueueAll());
+    bundles.onChange(
+      (name, _before, after) =>
+        this.cold && !this.loop.isOwnWrite(after) && this.enqueue(name, 'the bundle changed'),
+    );
+    probeSets.onChange(
+      (_name, before, after) => before?.probes !== after?.probes && this.enqueueAll('a ProbeSet changed'),
+    );
+    leadership.onChange(() => this.enqueueAll('the leader changed'));
   }
 
   async run(signal: AbortSignal): Promise<void> {
@@ -58,10 +63,15 @@ export class HealthController implements Controller {
     if (!bundles.synced || !probeSets.synced) return;
     this.cold = new Set(bundles.names());
     setTimeout(() => this.cold?.clear(), WARM_UP_MS).unref();
-    this.enqueueAll();
+    this.enqueueAll('the controller started');
   }
 
-  private enqueueAll(): void {
-    if (this.cold) for (const name of this.shared.bundles.names()) this.queue.add(name);
+  private enqueue(name: string, reason: string): void {
+    this.shared.log.debug({ name, reason }, 'queued');
+    this.queue.add(name);
+  }
+
+  private enqueueAll(reason: string): void {
+    if (this.cold) for (const name of this.shared.bundles.names()) this.enqueue(name, reason);
   }
 }

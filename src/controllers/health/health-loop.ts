@@ -1,37 +1,37 @@
 import { keyOf } from '../../api/object.js';
 import type { BundleStatus } from '../../api/types.js';
-import { mayAlarm } from '../../health/observation.js';
-import { changeBetween, nextStatus } from '../../health/status.js';
-import type { Informer } from '../../kube/informer.js';
+import { Evaluator } from '../../engine/evaluator.js';
+import type { Freshness, Report } from '../../engine/report.js';
+import type { Subscriptions } from '../../kube/cache/object-cache.js';
 import type { Probe } from '../../probes/compile.js';
-import type { Bundle } from '../bundles.js';
-import type { Leadership } from '../controller.js';
-import type { StatusWriter } from '../status-writer.js';
-import { Observer, type Clients, type Pass } from './observer.js';
+import { changeBetween, nextStatus } from '../../report/status.js';
+import { targetOf, type Bundle } from '../bundles.js';
+import type { Shared } from '../caches.js';
 
 const WORDING_INTERVAL_MS = 10_000;
 /** How long an alarm about one object waits for others that are still being read. */
 const ALARM_PATIENCE_MS = 1000;
-/** A conflict usually comes with a change that prompts another pass, but one from an admission webhook does not. */
+/** A conflict usually comes with a change that queues the bundle again, but one from an admission webhook does not. */
 const CONFLICT_RETRY_MS = 1000;
 
-export interface HealthLoopOptions extends Clients {
-  bundles: Informer<Bundle>;
-  writer: StatusWriter;
-  leadership: Leadership;
+export interface HealthLoopOptions extends Pick<
+  Shared,
+  'bundles' | 'cache' | 'writer' | 'leadership' | 'instruments' | 'log'
+> {
   sharedProbesFor(bundle: Bundle): readonly Probe[];
-  enqueue(name: string): void;
-  /** Whether other bundles are waiting. If so, this one is looked at again after them. */
+  enqueue(name: string, reason: string): void;
+  /** Whether other bundles are waiting. If so, this one is queued again after them. */
   yields(name: string): boolean;
-  /** A bundle has been looked at with nothing left to load. */
+  /** A bundle has been evaluated with nothing left to load. */
   onWarm(name: string): void;
 }
 
-/** What the loop keeps of one bundle between passes. None of it affects a verdict, so none needs to be stored. */
+/** What the loop keeps of one bundle between reconciles. None of it affects a verdict, so none needs to be stored. */
 interface Tracked {
   uid: string | undefined;
-  observer: Observer;
-  /** The install that the cache has been brought level with. */
+  subscriptions: Subscriptions;
+  evaluator: Evaluator;
+  /** The install since which the bundle's objects have been listed. */
   installed?: string;
   /** The status that is being written. */
   writing?: BundleStatus;
@@ -43,41 +43,37 @@ interface Tracked {
   quietUntil?: number;
 }
 
-/** From the cache to the status: observes a bundle, judges it, and decides whether that is worth a write. */
+/** What was done with a report, for the debug log, and when to try again if no event will prompt that. */
+type Decision = [decision: string, retryIn?: number];
+
+/** From the cache to the status: evaluates a bundle, and decides whether the report is worth a write. */
 export class HealthLoop {
   private readonly tracked = new Map<string, Tracked>();
 
   constructor(private readonly options: HealthLoopOptions) {}
 
   async reconcile(name: string, signal: AbortSignal): Promise<number | undefined> {
-    const { bundles, leadership } = this.options;
+    const { bundles, leadership, instruments, log } = this.options;
     const bundle = bundles.get(name);
     if (!bundle || bundle.metadata.deletionTimestamp) return this.forget(name);
 
     const tracked = this.track(bundle);
-    const pass = await tracked.observer.observe(
-      bundle,
-      this.options.sharedProbesFor(bundle),
-      Date.now(),
-      signal,
-    );
-    if (pass.awaiting !== 'verdicts') this.options.onWarm(name);
+    const target = targetOf(bundle, this.options.sharedProbesFor(bundle));
+    const now = Date.now();
+    const report = await tracked.evaluator.evaluate(target, bundle.status ?? {}, now, signal);
+    tracked.subscriptions.sweep();
+    instruments.evaluated(report.evaluated);
+    if (report.loading !== 'verdicts') this.options.onWarm(name);
     if (!leadership.isLeader()) return (tracked.confirming = undefined);
 
-    tracked.loadingSince =
-      pass.awaiting === 'verdicts' ? (tracked.loadingSince ?? performance.now()) : undefined;
-    // At start-up each kind that loads brings another pass, and only an alarm would be written before the last.
-    if (pass.awaiting === 'verdicts' && !tracked.confirming && !mayAlarm(pass.observation)) {
-      return pass.expiresAt - Date.now();
-    }
-
-    const { status, wakeAt } = nextStatus(bundle, bundle.request, pass.observation, Date.now());
-    const retryIn = await this.publish(tracked, bundle, status, pass);
-    return Math.min(Math.min(wakeAt, pass.expiresAt) - Date.now(), retryIn ?? Infinity);
+    const [decision, retryIn = Infinity] = await this.publish(tracked, bundle, report, now);
+    if (log.isLevelEnabled('debug'))
+      log.debug({ name, decision, ...debugFields(bundle, report) }, 'evaluated');
+    return Math.min(report.recheckAt - Date.now(), retryIn);
   }
 
-  /** Whether a change to a bundle is only this loop's own write, which needs no second look. */
-  isEcho(bundle: Bundle | undefined): boolean {
+  /** Whether a change to a bundle is only the status that this loop has just written. */
+  isOwnWrite(bundle: Bundle | undefined): boolean {
     const writing = bundle && this.tracked.get(bundle.metadata.name)?.writing;
     return writing !== undefined && writing === bundle?.status;
   }
@@ -87,7 +83,8 @@ export class HealthLoop {
   }
 
   private forget(name: string): undefined {
-    this.tracked.get(name)?.observer.close();
+    this.tracked.get(name)?.subscriptions.close();
+    this.tracked.get(name)?.evaluator.close();
     this.tracked.delete(name);
     this.options.onWarm(name);
   }
@@ -95,72 +92,87 @@ export class HealthLoop {
   private track({ metadata: { name, uid }, status }: Bundle): Tracked {
     let tracked = this.tracked.get(name);
     if (!tracked || tracked.uid !== uid) {
-      tracked?.observer.close();
-      tracked = { uid, observer: new Observer(this.options, () => this.options.enqueue(name)) };
+      if (tracked) this.forget(name);
+      const subscriptions = this.options.cache.subscriptions((reason) => this.options.enqueue(name, reason));
+      tracked = { uid, subscriptions, evaluator: new Evaluator(subscriptions) };
       this.tracked.set(name, tracked);
     }
     // The watches may not have delivered what was just applied, and the old objects would pass for the new.
     const { active, target } = status?.install ?? {};
     const installed = target ? undefined : active && `${active.request}/${active.content}`;
-    if (installed && installed !== tracked.installed) tracked.observer.refresh('all');
+    if (installed && installed !== tracked.installed) tracked.subscriptions.refresh('all');
     tracked.installed = installed;
     return tracked;
   }
 
-  /** Writes the status unless it is too soon. Returns when to try again, if no event will prompt that. */
+  /** Writes the status, unless it is too soon to trust the report or to change the wording again. */
   private async publish(
     tracked: Tracked,
     bundle: Bundle,
-    status: BundleStatus,
-    pass: Pass,
-  ): Promise<number | undefined> {
-    const turning = pass.hearsay.size > 0 || tracked.confirming ? turningIn(bundle.status, status) : [];
-    // An answer settles the doubt that it was asked for, and no later one.
-    const asked = tracked.confirming?.filter((key) => pass.isPending(key) || turning.includes(key));
+    report: Report & Freshness,
+    now: number,
+  ): Promise<Decision> {
+    const { needsLiveRead, loading, verdict } = report;
+    const flipping = needsLiveRead.size > 0 || tracked.confirming ? flippingIn(bundle, report) : [];
+    // A live read confirms the flip that it was asked for. A later flip needs a read of its own.
+    const asked = tracked.confirming?.filter((key) => report.isLoading(key) || flipping.includes(key));
     tracked.confirming = asked;
-    if (!isWorthWritingNow(bundle.status, status, pass)) return undefined;
+    tracked.loadingSince = loading === 'verdicts' ? (tracked.loadingSince ?? performance.now()) : undefined;
+    // What is still loading must not delay an alarm, nor make a restart rewrite what was already right.
+    const urgent = verdict !== bundle.status?.health?.state && (loading === 'causes' || verdict === 'Broken');
+    if (loading && !urgent) return [`held: the ${loading} are still loading`];
     const patience = (tracked.loadingSince ?? -Infinity) + ALARM_PATIENCE_MS - performance.now();
-    if (patience > 0) return patience;
+    if (patience > 0) return ['held: other objects are still loading', patience];
 
-    const doubts = turning.flatMap((key) => (asked?.includes(key) ? [] : (pass.hearsay.get(key) ?? [])));
-    if (doubts.length > 0) {
-      tracked.confirming = [...(asked ?? []), ...turning];
-      for (const query of new Set(doubts)) tracked.observer.refresh(query);
-      return 0;
+    const unconfirmed = flipping.flatMap((key) =>
+      asked?.includes(key) ? [] : (needsLiveRead.get(key) ?? []),
+    );
+    if (unconfirmed.length > 0) {
+      tracked.confirming = [...(asked ?? []), ...flipping];
+      for (const query of new Set(unconfirmed)) tracked.subscriptions.refresh(query);
+      return ['held: no event showed this change, so the API server is asked first', 0];
     }
+    return this.write(tracked, bundle, nextStatus(bundle, bundle.request, report, now));
+  }
 
+  private async write(tracked: Tracked, bundle: Bundle, status: BundleStatus): Promise<Decision> {
     const change = changeBetween(bundle.status, status);
-    if (change === 'none') return undefined;
+    if (change === 'none') return ['unchanged'];
     const quietFor = (tracked.quietUntil ?? 0) - performance.now();
-    if (change === 'wording' && quietFor > 0) return quietFor;
-    // When much fails at once, every alarm comes before any cause.
-    if (change === 'wording' && this.options.yields(bundle.metadata.name)) return undefined;
+    if (change === 'wording' && quietFor > 0)
+      return ['held: the wording changed less than 10s ago', quietFor];
+    if (change === 'wording' && this.options.yields(bundle.metadata.name))
+      return ["held: other bundles' verdicts come before this wording"];
     tracked.writing = status;
     const written = await this.options.writer
       .replace(bundle, status)
       .finally(() => (tracked.writing = undefined));
-    if (!written) return CONFLICT_RETRY_MS;
+    if (!written) return ['not written: the bundle has changed', CONFLICT_RETRY_MS];
     tracked.confirming = undefined;
     tracked.quietUntil = change === 'wording' ? performance.now() + WORDING_INTERVAL_MS : undefined;
-    return undefined;
+    return ['written'];
   }
 }
 
-/** Answers that are on their way must not delay an alarm, nor make a restart rewrite what was already right. */
-function isWorthWritingNow(
-  previous: BundleStatus | undefined,
-  next: BundleStatus,
-  { awaiting }: Pass,
-): boolean {
-  if (!awaiting) return true;
-  const changed = next.health?.state !== previous?.health?.state;
-  return changed && (awaiting === 'causes' || next.health?.state === 'Broken');
+/** The members that would become Broken, or cease to be. */
+function flippingIn({ status }: Bundle, { members }: Report): string[] {
+  const was = new Set(status?.inventory?.filter(({ memory }) => memory?.verdict === 'Broken').map(keyOf));
+  const is = new Set(
+    members.filter(({ judged }) => judged?.verdict === 'Broken').map(({ entry }) => keyOf(entry)),
+  );
+  return [...was, ...is].filter((key) => was.has(key) !== is.has(key));
 }
 
-/** The members that would become Broken, or cease to be. */
-function turningIn(previous: BundleStatus | undefined, next: BundleStatus): string[] {
-  const broken = (status: BundleStatus | undefined): Set<string> =>
-    new Set(status?.inventory?.filter(({ memory }) => memory?.verdict === 'Broken').map(keyOf));
-  const [was, is] = [broken(previous), broken(next)];
-  return [...was, ...is].filter((key) => was.has(key) !== is.has(key));
+/** Each result that is not a pass, with the history that turned it into its verdict. */
+function debugFields({ status }: Bundle, { verdict, members, evaluated }: Report & Freshness): object {
+  const objects = members
+    .filter(({ judged }) => judged && (judged.verdict !== 'Healthy' || judged.result.outcome !== 'Pass'))
+    .slice(0, 10)
+    .map(({ entry, judged }) => ({
+      object: keyOf(entry),
+      outcome: judged?.result.outcome,
+      message: judged?.result.message,
+      history: entry.memory,
+    }));
+  return { was: status?.health?.state, verdict, evaluated, objects };
 }

@@ -3,14 +3,15 @@ import { messageOf } from '../../api/text.js';
 import type { Discovery } from '../discovery.js';
 import { hasCode, KindNotServedError } from '../errors.js';
 import { listPage, type Collection } from '../list.js';
+import { LOADING, type Snapshot } from '../reader.js';
 import type { Resource } from '../resource.js';
 import type { Transport } from '../transport.js';
 import { WatchLoop } from '../watch-loop.js';
 import { HELD_MS, type WatchEvent } from '../watch.js';
 import { Loader } from './loader.js';
-import { isBulky, trim } from './trim.js';
+import { isWatchedByMetadata, trim } from './trim.js';
 import { ViewIndex } from './view-index.js';
-import { LOADING, type Snapshot, type View } from './view.js';
+import type { View } from './view.js';
 
 /** A starting API server briefly forbids everything and knows no CRDs. Failures count only after this long. */
 const GRACE_MS = 2500;
@@ -53,7 +54,7 @@ export class KindWatch {
     this.loader = new Loader({
       transport: options.transport,
       signal: this.loop.signal,
-      bulky: isBulky(name),
+      metadataOnly: isWatchedByMetadata(name),
       resource: () => (this.outage ? undefined : this.resource),
       population: () => this.population,
     });
@@ -96,7 +97,7 @@ export class KindWatch {
   private async sync(): Promise<{ collection: Collection; resourceVersion: string }> {
     const resource = await this.options.discovery.resolveAnyVersion(this.name);
     this.resource = resource;
-    const collection = { resource, metadataOnly: isBulky(this.name) };
+    const collection = { resource, metadataOnly: isWatchedByMetadata(this.name) };
     const { items, metadata } = await listPage(
       this.options.transport,
       collection,
@@ -113,12 +114,12 @@ export class KindWatch {
   private onEvent(event: WatchEvent): void {
     const { type } = event;
     if (type !== 'MODIFIED') this.population += type === 'ADDED' ? 1 : -1;
-    const bulky = isBulky(this.name);
+    const metadataOnly = isWatchedByMetadata(this.name);
     let object: KubeObject | undefined;
     for (const view of this.index.candidatesFor(event.object)) {
-      if (!(bulky && view.query.whole) || type === 'DELETED' || !view.matches(event.object))
+      if (!(metadataOnly && view.query.fullObject) || type === 'DELETED' || !view.matches(event.object))
         view.onEvent({ type, object: (object ??= trim(event.object)) });
-      else if (view.isNews(event)) this.loader.add(view);
+      else if (view.isNew(event)) this.loader.add(view);
     }
   }
 

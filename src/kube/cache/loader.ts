@@ -23,7 +23,7 @@ const ATTEMPTS = 4;
 export interface LoaderHost {
   transport: Transport;
   signal: AbortSignal;
-  bulky: boolean;
+  metadataOnly: boolean;
   /** Undefined while no watch is open: a list is of no use without the events that follow it. */
   resource(): Resource | undefined;
   /** Roughly how many objects of the kind the cluster has. */
@@ -74,14 +74,14 @@ export class Loader {
   }
 
   private async loadSome(resource: Resource): Promise<void> {
-    const { bulky } = this.host;
+    const { metadataOnly } = this.host;
     const waiting = [...this.waiting];
-    const light = waiting.filter(({ query }) => !(bulky && query.whole));
+    const light = waiting.filter(({ query }) => !(metadataOnly && query.fullObject));
     if (light.length > 1 && light.length * ITEMS_PER_REQUEST > this.host.population()) {
-      return this.loadFromAll(light, { resource, metadataOnly: bulky });
+      return this.loadFromAll(light, { resource, metadataOnly });
     }
     const loads = waiting.slice(0, PARALLEL_LISTS).map((view) => {
-      const { namespace, name, selector, fields, whole } = view.query;
+      const { namespace, name, selector, fields, fullObject } = view.query;
       return this.load([view], {
         resource,
         namespace,
@@ -89,7 +89,7 @@ export class Loader {
         fieldSelector: Object.entries({ ...fields, ...(name && { 'metadata.name': name }) })
           .map(([path, value]) => `${path}=${value.replace(/[\\,=]/g, '\\$&')}`)
           .join(),
-        metadataOnly: bulky && !whole,
+        metadataOnly: metadataOnly && !fullObject,
       });
     });
     await Promise.all(loads);

@@ -1,13 +1,15 @@
 import { formatSelector } from '../../api/labels.js';
-import { CRDS, groupOf, type KubeObject } from '../../api/object.js';
+import { CRDS, groupOf, type KubeObject, type Query } from '../../api/object.js';
+import type { Reader, Snapshot } from '../reader.js';
 import type { WatchLoop } from '../watch-loop.js';
 import { KindWatch, type CacheOptions } from './kind-watch.js';
-import { View, type CacheQuery, type Snapshot } from './view.js';
+import { isWatchedByMetadata } from './trim.js';
+import { View } from './view.js';
 
 /** An unused watch is kept this long, so that a flapping workload does not keep reopening the one on pods. */
 const LINGER_MS = 5000;
 
-function kindKey({ group, version = '', kind }: CacheQuery): string {
+function kindKey({ group, version = '', kind }: Query): string {
   return `${group}/${version}/${kind}`;
 }
 
@@ -19,8 +21,9 @@ export class ObjectCache {
   constructor(private readonly options: CacheOptions) {}
 
   /** A set of queries, which calls `notify` whenever the answer to one of them may have changed. */
-  subscriptions(notify: () => void): Subscriptions {
-    return new Subscriptions(this, notify);
+  subscriptions(notify: (reason: string) => void): Subscriptions {
+    const { transport, discovery } = this.options;
+    return new Subscriptions(this, { transport, discovery, notify });
   }
 
   loops(): WatchLoop[] {
@@ -40,7 +43,7 @@ export class ObjectCache {
     for (const loop of this.loops()) loop.stop();
   }
 
-  watchFor(query: CacheQuery): KindWatch {
+  watchFor(query: Query): KindWatch {
     const key = kindKey(query);
     const { group, version, kind } = query;
     const watch = this.watches.get(key) ?? new KindWatch({ group, version, kind }, this.options);
@@ -71,21 +74,21 @@ interface Subscription {
 }
 
 /** Queries that stay live for as long as they keep being read: `sweep` ends those not read since the last one. */
-export class Subscriptions {
+export class Subscriptions implements Reader {
   private readonly live = new Map<string, Subscription>();
 
   constructor(
     private readonly cache: ObjectCache,
-    private readonly notify: () => void,
+    readonly cluster: NonNullable<Reader['cluster']>,
   ) {}
 
-  read(query: CacheQuery): Snapshot {
+  read(query: Query): Snapshot {
     const { watch, view } = this.subscribe(query);
     return watch.read(view);
   }
 
-  /** The query for the CustomResourceDefinition of an object that was read here. Its name holds the kind's plural. */
-  definitionQuery({ apiVersion, kind }: KubeObject): CacheQuery | undefined {
+  /** A CRD's name holds its kind's plural, which the kind's watch has had from discovery. */
+  definitionQuery({ apiVersion, kind }: KubeObject): Query | undefined {
     const group = groupOf(apiVersion);
     for (const { watch } of this.live.values()) {
       if (watch.name.group === group && watch.resource?.kind === kind)
@@ -95,7 +98,7 @@ export class Subscriptions {
   }
 
   /** Asks the API server again, for one query or all. They read as loading until it answers. */
-  refresh(query: CacheQuery | 'all'): void {
+  refresh(query: Query | 'all'): void {
     const chosen = query === 'all' ? this.live.values() : [this.subscribe(query)];
     for (const { watch, view } of chosen) watch.reload(view);
   }
@@ -115,19 +118,21 @@ export class Subscriptions {
     this.live.clear();
   }
 
-  private subscribe(query: CacheQuery): Subscription {
-    const { namespace, name, selector, fields, whole } = query;
+  private subscribe(query: Query): Subscription {
+    const { namespace, name, selector, fields, fullObject } = query;
     const key = [
       kindKey(query),
       namespace,
       name,
       selector && formatSelector(selector),
       JSON.stringify(fields),
-      whole && 'whole',
+      fullObject && isWatchedByMetadata(query),
     ].join('/');
     let subscription = this.live.get(key);
     if (!subscription) {
-      subscription = { view: new View(query, this.notify), watch: this.cache.watchFor(query), used: true };
+      const notify = (): void =>
+        this.cluster.notify(`${query.kind} ${namespace ?? '*'}/${name ?? '*'} changed`);
+      subscription = { view: new View(query, notify), watch: this.cache.watchFor(query), used: true };
       subscription.watch.add(subscription.view);
       this.live.set(key, subscription);
     }

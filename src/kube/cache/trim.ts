@@ -4,14 +4,14 @@ import { withoutSecretValues } from '../../api/secrets.js';
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** Kinds whose objects can be large and are mostly none of our business. They are watched by metadata. */
-const BULKY = new Map([
+const WATCHED_BY_METADATA = new Map([
   ['Secret', ''],
   ['ConfigMap', ''],
   ['CustomResourceDefinition', 'apiextensions.k8s.io'],
 ]);
 
-export function isBulky({ group, kind }: KindName): boolean {
-  return BULKY.get(kind) === group;
+export function isWatchedByMetadata({ group, kind }: KindName): boolean {
+  return WATCHED_BY_METADATA.get(kind) === group;
 }
 
 /** What is kept of an object that was just read: no copy of itself, and no Secret's values. */

@@ -1,25 +1,7 @@
 import { matchesQuery, type KubeObject, type Query } from '../../api/object.js';
+import { LOADING, type Snapshot } from '../reader.js';
 import { isLater } from '../resource.js';
 import type { WatchEvent } from '../watch.js';
-
-export interface CacheQuery extends Query {
-  /** For kinds that are watched by metadata alone: fetch the whole of each match. */
-  whole?: boolean;
-}
-
-export type Snapshot =
-  | { state: 'loading' }
-  | { state: 'failed'; message: string }
-  | {
-      state: 'ready';
-      objects: readonly KubeObject[];
-      /** For a query by name: the last state of the object, if it was seen to be deleted. */
-      removed?: KubeObject;
-      /** There are no objects because there is no such kind; this says so. */
-      unserved?: string;
-    };
-
-export const LOADING: Snapshot = { state: 'loading' };
 
 function sameName(a: KubeObject, b: KubeObject): boolean {
   return a.metadata.name === b.metadata.name && a.metadata.namespace === b.metadata.namespace;
@@ -31,7 +13,7 @@ function sameName(a: KubeObject, b: KubeObject): boolean {
  * unchanged object keeps its identity.
  */
 export class View {
-  snapshot = LOADING;
+  snapshot: Snapshot = LOADING;
   private objects: readonly KubeObject[] = [];
   private removed?: KubeObject;
   /** The resourceVersion of the last list. */
@@ -42,7 +24,7 @@ export class View {
   private invalid = true;
 
   constructor(
-    readonly query: CacheQuery,
+    readonly query: Query,
     readonly notify: () => void,
   ) {}
 
@@ -90,13 +72,13 @@ export class View {
   }
 
   /** Whether an event concerns this view, and is not already covered by its list. */
-  isNews({ object }: WatchEvent): boolean {
+  isNew({ object }: WatchEvent): boolean {
     const concerned = this.matches(object) || this.objects.some((each) => sameName(each, object));
     return concerned && (this.asOf === undefined || isLater(object.metadata.resourceVersion, this.asOf));
   }
 
   private apply(event: WatchEvent): boolean {
-    if (!this.isNews(event)) return false;
+    if (!this.isNew(event)) return false;
     const { type, object } = event;
     const others = this.objects.filter((each) => !sameName(each, object));
     this.objects = type !== 'DELETED' && this.matches(object) ? others.concat([object]) : others;

@@ -1,11 +1,9 @@
 import type { V1ResourceQuota } from '@kubernetes/client-node';
-import { field, recordsAt } from '../../api/json.js';
-import type { KubeObject } from '../../api/object.js';
 import { compareText } from '../../api/text.js';
 import type { Cause } from '../../api/types.js';
 import { changedAtOf } from '../conditions.js';
 import { SETTLING_MS, type Context } from '../result.js';
-import type { Typed } from '../typed.js';
+import type { PodController, PodSpec, Typed } from '../typed.js';
 import { eventsOf } from './events.js';
 
 type Quota = Typed<V1ResourceQuota>;
@@ -24,23 +22,26 @@ function milliOf(quantity: unknown): number {
 }
 
 /** What one more pod would add to a quota's resource, such as `pods`, `cpu` or `limits.memory`. */
-function demandOf(podSpec: unknown, resource: string): number {
+function demandOf(podSpec: PodSpec | undefined, resource: string): number {
   if (resource === 'pods' || resource === 'count/pods') return milliOf(1);
   const name = resource.replace(/^(requests|limits)\./, '');
-  return recordsAt(podSpec, 'containers').reduce((sum, { resources }) => {
-    const request = resource.startsWith('limits.') ? undefined : field(resources, 'requests', name);
-    return sum + milliOf(request ?? field(resources, 'limits', name) ?? 0);
+  return (podSpec?.containers ?? []).reduce((sum, { resources }) => {
+    const request = resource.startsWith('limits.') ? undefined : resources?.requests?.[name];
+    return sum + milliOf(request ?? resources?.limits?.[name] ?? 0);
   }, 0);
 }
 
 /** Whether a pod's requests fit on an empty node. */
-export function fitsIn(podSpec: unknown, allocatable: Record<string, string> = {}): boolean {
+export function fitsIn(podSpec: PodSpec | undefined, allocatable: Record<string, string> = {}): boolean {
   return ['cpu', 'memory'].every(
     (resource) => !(demandOf(podSpec, resource) > milliOf(allocatable[resource])),
   );
 }
 
-function shortagesOf({ metadata: { namespace, name }, spec, status }: Quota, podSpec: unknown): Cause[] {
+function shortagesOf(
+  { metadata: { namespace, name }, spec, status }: Quota,
+  podSpec: PodSpec | undefined,
+): Cause[] {
   if (spec?.scopes ?? spec?.scopeSelector) return [];
   return Object.entries(status?.hard ?? {}).flatMap(([resource, hard]): Cause[] => {
     const demand = demandOf(podSpec, resource);
@@ -59,11 +60,11 @@ export function refusalCause(refusal: string, namespace: string | undefined): Ca
 }
 
 /** Why a StatefulSet, DaemonSet or Job lacks pods. They have no condition for that, and their Events expire. */
-export function missingPodsCause(owner: KubeObject, context: Context): Cause[] | undefined {
+export function missingPodsCause(owner: PodController, context: Context): Cause[] | undefined {
   const { namespace } = owner.metadata;
   const quotas = context.find<Quota>({ group: '', version: 'v1', kind: 'ResourceQuota', namespace }) ?? [];
   const [shortage] = quotas
-    .flatMap((quota) => shortagesOf(quota, field(owner.spec, 'template', 'spec')))
+    .flatMap((quota) => shortagesOf(quota, owner.spec?.template?.spec))
     .sort((a, b) => compareText(`${a.object?.name} ${a.detail}`, `${b.object?.name} ${b.detail}`));
   if (shortage) return [shortage];
   const [newest] = context.hasPassed((changedAtOf(owner) ?? 0) + SETTLING_MS) ? eventsOf(owner, context) : [];

@@ -54,7 +54,7 @@ export function missingAmong(
   namespace: string | undefined,
   context: Context,
 ): Cause | undefined {
-  const query = { group: '', version: 'v1', namespace, metadataOnly: true };
+  const query = { group: '', version: 'v1', namespace, fullObject: false };
   const [missing] = references.filter((reference) => isAbsent({ ...query, ...reference }, context));
   return missing && { reason: 'MissingDependency', object: { ...missing, namespace } };
 }

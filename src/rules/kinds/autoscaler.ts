@@ -1,23 +1,25 @@
-import { parseJson, stringAt } from '../../api/json.js';
-import type { KubeObject } from '../../api/object.js';
+import type { V2HorizontalPodAutoscaler } from '@kubernetes/client-node';
+import { parseJson } from '../../api/json.js';
 import { conditionsOf, isStale, type Condition } from '../conditions.js';
-import { countOf } from '../fields.js';
 import { PASS, type Result } from '../result.js';
 import { resultOf, staleResult } from './results.js';
+import type { Typed } from '../typed.js';
+
+type Autoscaler = Typed<V2HorizontalPodAutoscaler>;
 
 const ESSENTIAL = new Set(['AbleToScale', 'ScalingActive']);
 /** The target was scaled to zero on purpose, or was scaled a moment ago. */
 const ROUTINE = /^(ScalingDisabled|Backoff)/;
 
 /** `autoscaling/v1` has no field for conditions, and carries them in an annotation. */
-function conditionsOfAutoscaler({ metadata, status }: KubeObject): Condition[] {
-  const annotation = stringAt(metadata, 'annotations', 'autoscaling.alpha.kubernetes.io/conditions');
+function conditionsOfAutoscaler({ metadata, status }: Autoscaler): Condition[] {
+  const annotation = metadata.annotations?.['autoscaling.alpha.kubernetes.io/conditions'];
   const conditions = annotation && parseJson(annotation);
   return conditionsOf(conditions ? { conditions } : status);
 }
 
 /** At worst Impaired, since the target keeps serving at its present size. */
-export function autoscalerRule(autoscaler: KubeObject): Result {
+export function autoscalerRule(autoscaler: Autoscaler): Result {
   if (isStale(autoscaler)) return staleResult(autoscaler);
   const conditions = conditionsOfAutoscaler(autoscaler);
   const problem = conditions.find(
@@ -28,6 +30,6 @@ export function autoscalerRule(autoscaler: KubeObject): Result {
     const message = problem.message.replace(/ of Pod \S+/, '');
     return resultOf(autoscaler, 'Impaired', { ...problem, message });
   }
-  const observed = conditions.length > 0 || countOf(autoscaler, 'currentReplicas') > 0;
+  const observed = conditions.length > 0 || (autoscaler.status?.currentReplicas ?? 0) > 0;
   return observed ? PASS : resultOf(autoscaler, 'Awaiting', 'has no status yet');
 }

@@ -1,42 +1,44 @@
-import { field, recordsAt } from '../../api/json.js';
-import type { KubeObject } from '../../api/object.js';
+import type { V1CronJob } from '@kubernetes/client-node';
 import { compareText } from '../../api/text.js';
 import { isOwnedBy } from '../cause/ownership.js';
 import { describeCondition } from '../conditions.js';
-import { countOf, timeAt } from '../fields.js';
+import { timeOf } from '../fields.js';
 import { PASS, type Context, type Result } from '../result.js';
-import { failureOfJob, hasSucceeded, jobRule } from './job.js';
+import { failureOfJob, hasSucceeded, jobRule, type Job } from './job.js';
 import { otherCause, resultOf } from './results.js';
+import type { Typed } from '../typed.js';
 
-function createdAt(job: KubeObject): number {
-  return timeAt(job.metadata, 'creationTimestamp') ?? 0;
+type CronJob = Typed<V1CronJob>;
+
+function createdAt(job: Job): number {
+  return timeOf(job.metadata.creationTimestamp) ?? 0;
 }
 
 /** Newest first. */
-function runsSince(time: number, cronJob: KubeObject, context: Context): KubeObject[] {
+function runsSince(time: number, cronJob: CronJob, context: Context): Job[] {
   const { namespace } = cronJob.metadata;
-  return (context.find({ group: 'batch', version: 'v1', kind: 'Job', namespace }) ?? [])
+  return (context.find<Job>({ group: 'batch', version: 'v1', kind: 'Job', namespace }) ?? [])
     .filter((job) => isOwnedBy(job, cronJob) && createdAt(job) >= time)
     .sort((a, b) => createdAt(b) - createdAt(a) || compareText(b.metadata.name, a.metadata.name));
 }
 
 /** The status says only when a run last started and last succeeded, so with a run in flight its Jobs decide. */
-export function cronJobRule(cronJob: KubeObject, context: Context): Result {
-  const scheduled = timeAt(cronJob.status, 'lastScheduleTime') ?? 0;
-  const succeeded = timeAt(cronJob.status, 'lastSuccessfulTime') ?? 0;
-  if (field(cronJob.spec, 'suspend') === true || succeeded >= scheduled) return PASS;
+export function cronJobRule(cronJob: CronJob, context: Context): Result {
+  const scheduled = timeOf(cronJob.status?.lastScheduleTime) ?? 0;
+  const succeeded = timeOf(cronJob.status?.lastSuccessfulTime) ?? 0;
+  if (cronJob.spec?.suspend === true || succeeded >= scheduled) return PASS;
 
   const runs = runsSince(succeeded, cronJob, context);
   const last = runs.find((job) => failureOfJob(job) ?? hasSucceeded(job));
   const failure = last && failureOfJob(last);
-  const idle = recordsAt(cronJob.status, 'active').length === 0;
+  const idle = !cronJob.status?.active?.length;
   if (failure || (idle && !last)) {
     const causes = failure && [otherCause(`its Job has ${describeCondition(failure)}`)];
     return { ...resultOf(cronJob, 'Impaired', 'its last run did not succeed'), causes };
   }
 
   const [newest] = runs;
-  const run = newest && countOf(newest, 'ready') === 0 ? jobRule(newest, context) : PASS;
+  const run = newest && (newest.status?.ready ?? 0) === 0 ? jobRule(newest, context) : PASS;
   if (run.outcome !== 'Failed') return PASS;
   return { ...resultOf(cronJob, 'Impaired', 'its current run is failing'), causes: run.causes };
 }

@@ -1,59 +1,61 @@
+import type { V1Deployment, V1DeploymentStrategy, V1ReplicaSet } from '@kubernetes/client-node';
 import { hashOf } from '../../api/hash.js';
-import { field, isRecord, stringAt } from '../../api/json.js';
-import type { KubeObject } from '../../api/object.js';
 import { isOwnedBy, ownerName, runsImagesOf, selectorOf } from '../cause/ownership.js';
 import { conditionIf, findCondition, type Condition } from '../conditions.js';
-import { countOf } from '../fields.js';
 import type { Context, Result } from '../result.js';
-import { amountOf, desiredOf, judgeWorkload } from './workload.js';
+import { amountOf, workloadResult } from './workload.js';
+import type { Pod, PodController, Typed } from '../typed.js';
+
+type Deployment = Typed<V1Deployment>;
 
 const HASH_LABEL = 'pod-template-hash';
 const MAX_NAME_LENGTH = 253;
 
 /** Surge rounds up and unavailability down. If both come to zero, one pod may be unavailable. */
-function maxUnavailableOf(strategy: unknown, desired: number): number {
-  const rolling = field(strategy, 'rollingUpdate');
-  const surge = Math.ceil(amountOf(rolling, 'maxSurge', desired) ?? desired / 4);
-  const unavailable = Math.floor(amountOf(rolling, 'maxUnavailable', desired) ?? desired / 4);
+function maxUnavailableOf(strategy: V1DeploymentStrategy | undefined, desired: number): number {
+  const rolling = strategy?.rollingUpdate;
+  const surge = Math.ceil(amountOf(rolling?.maxSurge, desired) ?? desired / 4);
+  const unavailable = Math.floor(amountOf(rolling?.maxUnavailable, desired) ?? desired / 4);
   return surge === 0 && unavailable === 0 ? 1 : unavailable;
 }
 
-function failureOf({ status }: KubeObject): Condition | undefined {
+function failureOf({ status }: Deployment): Condition | undefined {
   const stalled = conditionIf(status, 'Progressing', 'False');
   return conditionIf(status, 'ReplicaFailure', 'True') ?? stalled;
 }
 
 /** A Deployment names each ReplicaSet after itself and the hash with which it labels the pods. */
-function owns({ metadata: { name } }: KubeObject, pod: KubeObject): boolean {
-  const hash = stringAt(pod.metadata, 'labels', HASH_LABEL);
+function owns({ metadata: { name } }: Deployment, pod: Pod): boolean {
+  const hash = pod.metadata.labels?.[HASH_LABEL];
   if (hash === undefined) return false;
   return ownerName(pod, 'ReplicaSet') === `${name.slice(0, MAX_NAME_LENGTH - hash.length - 1)}-${hash}`;
 }
 
 /** What the Deployment controller compares to find its current ReplicaSet: the template, but for the hash. */
-function templateOf({ spec }: KubeObject): string {
-  const written = field(spec, 'template', 'metadata', 'labels');
-  const labels = { ...(isRecord(written) && written), [HASH_LABEL]: '' };
-  return hashOf([
-    labels,
-    field(spec, 'template', 'metadata', 'annotations'),
-    field(spec, 'template', 'spec'),
-  ]);
+function templateOf({ spec }: PodController): string {
+  const { metadata, spec: podSpec } = spec?.template ?? {};
+  return hashOf([{ ...metadata?.labels, [HASH_LABEL]: '' }, metadata?.annotations, podSpec]);
 }
 
-function currentPods(deployment: KubeObject, pods: KubeObject[], context: Context): KubeObject[] {
-  const updated = countOf(deployment, 'updatedReplicas');
+function currentPods(deployment: Deployment, pods: Pod[], context: Context): Pod[] {
+  const updated = deployment.status?.updatedReplicas ?? 0;
   if (updated === 0) return [];
   // This names the newest ReplicaSet, but lags behind a rollback or a second edit.
   const named = /"(.+)"/.exec(findCondition(deployment.status, 'Progressing')?.message ?? '')?.[1];
   const likely = pods.filter((pod) => named === undefined || ownerName(pod, 'ReplicaSet') === named);
-  if (updated >= countOf(deployment, 'replicas') && likely.length === pods.length) return pods;
+  if (updated >= (deployment.status?.replicas ?? 0) && likely.length === pods.length) return pods;
 
   const { namespace } = deployment.metadata;
   const selector = selectorOf(deployment);
   const template = templateOf(deployment);
   const names = (
-    context.find({ group: 'apps', version: 'v1', kind: 'ReplicaSet', namespace, selector }) ?? []
+    context.find<Typed<V1ReplicaSet>>({
+      group: 'apps',
+      version: 'v1',
+      kind: 'ReplicaSet',
+      namespace,
+      selector,
+    }) ?? []
   )
     .filter((each) => isOwnedBy(each, deployment) && templateOf(each) === template)
     .map(({ metadata }) => metadata.name);
@@ -62,20 +64,20 @@ function currentPods(deployment: KubeObject, pods: KubeObject[], context: Contex
 }
 
 /** `Available` tolerates `maxUnavailable` pods being down, which may be all of them, so the counts decide. */
-export function deploymentRule(deployment: KubeObject, context: Context): Result {
-  const desired = desiredOf(deployment);
-  const updated = countOf(deployment, 'updatedReplicas');
-  const available = countOf(deployment, 'availableReplicas');
-  const outdated = countOf(deployment, 'replicas') > updated;
+export function deploymentRule(deployment: Deployment, context: Context): Result {
+  const desired = deployment.spec?.replicas ?? 1;
+  const updated = deployment.status?.updatedReplicas ?? 0;
+  const available = deployment.status?.availableReplicas ?? 0;
+  const outdated = (deployment.status?.replicas ?? 0) > updated;
   const replaced = !outdated && updated >= desired;
-  const paused = field(deployment.spec, 'paused') === true;
-  const strategy = field(deployment.spec, 'strategy');
-  const recreates = stringAt(strategy, 'type') === 'Recreate';
+  const paused = deployment.spec?.paused === true;
+  const strategy = deployment.spec?.strategy;
+  const recreates = strategy?.type === 'Recreate';
   const maxUnavailable = recreates ? 0 : maxUnavailableOf(strategy, desired);
 
-  return judgeWorkload(deployment, context, {
+  return workloadResult(deployment, context, {
     replicas: { desired, updated, available },
-    pods: countOf(deployment, 'replicas'),
+    pods: deployment.status?.replicas ?? 0,
     maxUnavailable,
     outdated,
     mayStop: !paused && (recreates || maxUnavailable >= desired),

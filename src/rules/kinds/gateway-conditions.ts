@@ -27,7 +27,7 @@ export function standardConditions(holder: unknown): Condition[] {
 }
 
 /** Judges the conditions of a status, or of the `part` of it (a listener, a parent) that `holder` is. */
-export function judgeGatewayConditions(object: KubeObject, holder: unknown, part?: string): Result {
+export function gatewayConditionsResult(object: KubeObject, holder: unknown, part?: string): Result {
   const conditions = standardConditions(holder);
   const prefix = part ? `${part}: ` : '';
   if (conditions.length === 0) return resultOf(object, 'Awaiting', `${prefix}has no status yet`);

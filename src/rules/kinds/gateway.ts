@@ -2,11 +2,11 @@ import { recordsAt, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { findCondition } from '../conditions.js';
 import { PASS, type Result } from '../result.js';
-import { judgeGatewayConditions, standardConditions } from './gateway-conditions.js';
+import { gatewayConditionsResult, standardConditions } from './gateway-conditions.js';
 import { resultOf, worstResult } from './results.js';
 
 export function gatewayClassRule(gatewayClass: KubeObject): Result {
-  return judgeGatewayConditions(gatewayClass, gatewayClass.status);
+  return gatewayConditionsResult(gatewayClass, gatewayClass.status);
 }
 
 /** Also for listener sets. A Gateway stays `Accepted` and `Programmed` while some of its listeners are invalid. */
@@ -16,10 +16,10 @@ export function gatewayRule(gateway: KubeObject): Result {
     .filter(({ name }) => declared.length === 0 || declared.includes(name))
     .filter((listener) => standardConditions(listener).length > 0)
     .map((listener) =>
-      judgeGatewayConditions(gateway, listener, `listener ${stringAt(listener, 'name') ?? ''}`),
+      gatewayConditionsResult(gateway, listener, `listener ${stringAt(listener, 'name') ?? ''}`),
     );
   return worstResult([
-    judgeGatewayConditions(gateway, gateway.status),
+    gatewayConditionsResult(gateway, gateway.status),
     findCondition(gateway.status, 'Programmed')
       ? PASS
       : resultOf(gateway, 'Awaiting', 'is not programmed yet'),

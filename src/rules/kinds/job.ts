@@ -1,33 +1,34 @@
-import { field, numberAt } from '../../api/json.js';
-import type { KubeObject } from '../../api/object.js';
+import type { V1Job } from '@kubernetes/client-node';
 import { findPods } from '../cause/ownership.js';
 import { cannotStart, changedAtWith, explainPods, isActive } from '../cause/pod.js';
 import { missingPodsCause } from '../cause/quota.js';
 import { conditionIf, type Condition } from '../conditions.js';
-import { countOf } from '../fields.js';
 import { PASS, type Context, type Result } from '../result.js';
 import { resultOf } from './results.js';
+import type { Typed } from '../typed.js';
+
+export type Job = Typed<V1Job>;
 
 /** `FailureTarget` and `SuccessCriteriaMet` seal a Job's fate while its last pods terminate. */
-export function failureOfJob({ status }: KubeObject): Condition | undefined {
+export function failureOfJob({ status }: Job): Condition | undefined {
   return conditionIf(status, 'Failed', 'True') ?? conditionIf(status, 'FailureTarget', 'True');
 }
 
-export function hasSucceeded({ status }: KubeObject): boolean {
+export function hasSucceeded({ status }: Job): boolean {
   return ['Complete', 'SuccessCriteriaMet'].some((type) => conditionIf(status, type, 'True'));
 }
 
-export function jobRule(job: KubeObject, context: Context): Result {
+export function jobRule(job: Job, context: Context): Result {
   const failure = failureOfJob(job);
-  if (!failure && (hasSucceeded(job) || field(job.spec, 'suspend') === true)) return PASS;
+  if (!failure && (hasSucceeded(job) || job.spec?.suspend === true)) return PASS;
 
   const pods = findPods(job, context);
   const causes = explainPods(pods ?? [], context);
   if (failure) return { ...resultOf(job, 'Failed', failure), causes };
 
-  const desired = numberAt(job.spec, 'completions') ?? 1;
-  const succeeded = countOf(job, 'succeeded');
-  const lacksPods = pods?.length === 0 && countOf(job, 'active') === 0;
+  const desired = job.spec?.completions ?? 1;
+  const succeeded = job.status?.succeeded ?? 0;
+  const lacksPods = pods?.length === 0 && (job.status?.active ?? 0) === 0;
   return {
     // Crashes count against `backoffLimit`. A pod that cannot start never does, so the Job would wait for ever.
     outcome: pods?.some((pod) => isActive(pod) && cannotStart(pod, context)) ? 'Failed' : 'Working',

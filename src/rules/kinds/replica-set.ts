@@ -1,15 +1,15 @@
-import type { KubeObject } from '../../api/object.js';
+import type { V1ReplicaSet } from '@kubernetes/client-node';
 import { runsImagesOf } from '../cause/ownership.js';
 import { conditionIf } from '../conditions.js';
-import { countOf } from '../fields.js';
 import type { Context, Result } from '../result.js';
-import { desiredOf, judgeWorkload } from './workload.js';
+import { workloadResult } from './workload.js';
+import type { Typed } from '../typed.js';
 
 /** Also for ReplicationControllers. Neither has a strategy, nor replaces pods when its template changes. */
-export function replicaSetRule(set: KubeObject, context: Context): Result {
-  const desired = desiredOf(set);
-  return judgeWorkload(set, context, {
-    replicas: { desired, updated: countOf(set, 'replicas'), available: countOf(set, 'availableReplicas') },
+export function replicaSetRule(set: Typed<V1ReplicaSet>, context: Context): Result {
+  const desired = set.spec?.replicas ?? 1;
+  return workloadResult(set, context, {
+    replicas: { desired, updated: set.status?.replicas ?? 0, available: set.status?.availableReplicas ?? 0 },
     maxUnavailable: Math.max(1, Math.floor(desired / 4)),
     outdated: false,
     mayStop: false,

@@ -2,7 +2,7 @@ import { numberAt, recordsAt, stringAt } from '../../api/json.js';
 import { describeRef, type KubeObject } from '../../api/object.js';
 import { isStale } from '../conditions.js';
 import type { Result } from '../result.js';
-import { judgeGatewayConditions, standardConditions } from './gateway-conditions.js';
+import { gatewayConditionsResult, standardConditions } from './gateway-conditions.js';
 import { resultOf, staleResult, worstResult } from './results.js';
 
 interface Parent {
@@ -12,8 +12,8 @@ interface Parent {
   port?: number;
 }
 
-/** One controller's word on one parent or ancestor. */
-interface Report {
+/** What one controller says about one parent or ancestor. */
+interface ParentStatus {
   parent: Parent;
   entry: unknown;
   stale: boolean;
@@ -35,7 +35,7 @@ function describeParent({ name, section }: Parent): string {
   return section ? `${name}, listener ${section}` : name;
 }
 
-function reportsOf(object: KubeObject, list: string, refField: string): Report[] {
+function parentStatusesOf(object: KubeObject, list: string, refField: string): ParentStatus[] {
   return recordsAt(object.status, list).map((entry) => {
     const conditions = standardConditions(entry);
     const stale = conditions.length > 0 && conditions.every((condition) => isStale(object, condition));
@@ -44,39 +44,39 @@ function reportsOf(object: KubeObject, list: string, refField: string): Report[]
 }
 
 /** Some controllers leave the section and port out of their report. */
-function isAbout({ parent }: Report, { name, section, port }: Parent): boolean {
+function isAbout({ parent }: ParentStatus, { name, section, port }: Parent): boolean {
   return parent.name === name && (parent.section ?? section) === section && (parent.port ?? port) === port;
 }
 
 /** Only the controller that wrote an entry may remove it, so one that is gone leaves a stale entry for ever. */
-function judgeReports(object: KubeObject, reports: Report[], ifNone: string): Result {
-  if (reports.length === 0) return resultOf(object, 'Awaiting', ifNone);
-  const current = reports.filter(({ stale }) => !stale);
+function parentsResult(object: KubeObject, statuses: ParentStatus[], ifNone: string): Result {
+  if (statuses.length === 0) return resultOf(object, 'Awaiting', ifNone);
+  const current = statuses.filter(({ stale }) => !stale);
   if (current.length === 0) return staleResult(object);
   return worstResult(
-    current.map(({ entry, parent }) => judgeGatewayConditions(object, entry, describeParent(parent))),
+    current.map(({ entry, parent }) => gatewayConditionsResult(object, entry, describeParent(parent))),
   );
 }
 
 export function routeRule(route: KubeObject): Result {
-  const reports = reportsOf(route, 'parents', 'parentRef');
+  const statuses = parentStatusesOf(route, 'parents', 'parentRef');
   const declared = recordsAt(route.spec, 'parentRefs').map((ref) => parentOf(route, ref));
   // A route that names no parent may still be attached to a default Gateway.
   const parents =
-    declared.length > 0 ? declared : reports.filter(({ stale }) => !stale).map(({ parent }) => parent);
+    declared.length > 0 ? declared : statuses.filter(({ stale }) => !stale).map(({ parent }) => parent);
   return worstResult(
     parents.map((parent) => {
-      const own = reports.filter((report) => isAbout(report, parent));
-      return judgeReports(route, own, `${describeParent(parent)} has not accepted it yet`);
+      const own = statuses.filter((status) => isAbout(status, parent));
+      return parentsResult(route, own, `${describeParent(parent)} has not accepted it yet`);
     }),
   );
 }
 
 /** A policy does not name its ancestors: they are whichever Gateways lead to its target. */
 export function policyRule(policy: KubeObject): Result {
-  return judgeReports(
+  return parentsResult(
     policy,
-    reportsOf(policy, 'ancestors', 'ancestorRef'),
+    parentStatusesOf(policy, 'ancestors', 'ancestorRef'),
     'no Gateway has accepted it yet',
   );
 }

@@ -29,7 +29,7 @@ function backendWithoutSlices(service: { namespace: string; name: string }, cont
   return services.length === 0 ? 'MissingDependency' : 'NoEndpoints';
 }
 
-function judgeWebhook(
+function webhookResult(
   configuration: Configuration,
   webhook: Json<V1ValidatingWebhook>,
   context: Context,
@@ -59,6 +59,6 @@ function judgeWebhook(
 /** Validating and mutating alike. `failurePolicy` defaults to `Fail`; a webhook called by URL cannot be checked. */
 export function webhooksRule(configuration: Configuration, context: Context): Result {
   return worstResult(
-    (configuration.webhooks ?? []).map((webhook) => judgeWebhook(configuration, webhook, context)),
+    (configuration.webhooks ?? []).map((webhook) => webhookResult(configuration, webhook, context)),
   );
 }

@@ -1,6 +1,4 @@
-import type { V1PodTemplateSpec } from '@kubernetes/client-node';
 import { hashOf } from '../../api/hash.js';
-import { field, numberAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { containersOf } from '../cause/containers.js';
 import { runningSince, timeToOutlast } from '../cause/crashes.js';
@@ -20,11 +18,8 @@ import { missingAmong, referencesOf } from '../cause/references.js';
 import { changedAtOf, conditionIf, describeCondition, isStale, type Condition } from '../conditions.js';
 import { latest } from '../fields.js';
 import { PASS, type Context, type Replicas, type Result, type Workload } from '../result.js';
-import type { Pod, Typed } from '../typed.js';
+import type { Pod, PodController } from '../typed.js';
 import { staleResult } from './results.js';
-
-/** An object of any kind that keeps pods running. */
-export type PodController = Typed<{ spec?: { template?: V1PodTemplateSpec } }>;
 
 /** What differs between the kinds that keep pods running. */
 export interface Rollout {
@@ -46,20 +41,14 @@ export interface Rollout {
   currentPods: (pods: Pod[]) => Pod[];
 }
 
-export function desiredOf(object: KubeObject): number {
-  return Math.max(0, numberAt(object.spec, 'replicas') ?? 1);
-}
-
 /** A count, or a percentage of `total` that is not yet rounded. */
-export function amountOf(holder: unknown, name: string, total: number): number | undefined {
-  const amount = field(holder, name);
-  if (typeof amount !== 'string' || !/^\d{1,9}%$/.test(amount)) return numberAt(holder, name);
-  return (Number.parseInt(amount) * total) / 100;
+export function amountOf(amount: number | string | undefined, total: number): number | undefined {
+  return typeof amount === 'string' ? (Number.parseInt(amount) * total) / 100 : amount;
 }
 
 /** Until its controller first writes to it, a status holds only zeros, which are defaults and not findings. */
-function isUnobserved(object: KubeObject, { available }: Replicas): boolean {
-  return !numberAt(object.status, 'observedGeneration') && available === 0;
+function isUnobserved({ status }: PodController, { available }: Replicas): boolean {
+  return !status?.observedGeneration && available === 0;
 }
 
 function describeShortfall(object: KubeObject, { outdated, settled }: Rollout, replicas: Replicas): string {
@@ -107,7 +96,7 @@ function restartResult(object: PodController, desired: number, context: Context)
 }
 
 /** Whether a shortfall is an outage or a rollout takes history, so it is left to `health/` as `NotReady`. */
-export function judgeWorkload(object: PodController, context: Context, rollout: Rollout): Result {
+export function workloadResult(object: PodController, context: Context, rollout: Rollout): Result {
   const { maxUnavailable, outdated, mayStop, rolledOut = false, settled, failure } = rollout;
   const { desired } = rollout.replicas;
   const minAvailable = Math.min(desired, Math.max(1, desired - maxUnavailable));

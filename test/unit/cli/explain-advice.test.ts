@@ -3,12 +3,12 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { shellWord } from '../../../src/api/text.js';
 import type { Finding } from '../../../src/api/types.js';
-import { commandsFor } from '../../../src/cli/explain/commands.js';
-import { explanationOf } from '../../../src/cli/explain/explanation.js';
+import { commandsFor } from '../../../src/report/commands.js';
+import { explanationOf } from '../../../src/report/explanation.js';
 import { leaseWarning } from '../../../src/cli/explain/lease.js';
 import { nearNames } from '../../../src/cli/explain/suggest.js';
 import { ageOf, wantsColour } from '../../../src/cli/terminal.js';
-import { bundleWith, finding, judged, SCREEN } from '../../support/explained.js';
+import { bundleWith, finding, judged, podCause, SCREEN } from '../../support/explained.js';
 
 const commands = (worst: Partial<Finding>, target = {}) =>
   commandsFor(explanationOf(bundleWith(judged(finding(worst)))), target);
@@ -17,10 +17,23 @@ const DESCRIBE = 'kubectl describe deployment/web -n shop';
 
 test.for<[Partial<Finding>, string[]]>([
   [{}, [DESCRIBE]],
-  [{ cause: 'pod web-1 is Unschedulable' }, [DESCRIBE, 'kubectl describe pod/web-1 -n shop']],
-  [{ cause: '3 pods are Unschedulable' }, [DESCRIBE, 'kubectl get pods -o wide -n shop']],
   [
-    { cause: 'pod web-1 is down: init container setup ended with exit code 2' },
+    { causes: [podCause('web-1', { reason: 'Unschedulable' })] },
+    [DESCRIBE, 'kubectl describe pod/web-1 -n shop'],
+  ],
+  [
+    { causes: [podCause('web-1', { reason: 'Unschedulable', count: 3 })] },
+    [DESCRIBE, 'kubectl get pods -o wide -n shop'],
+  ],
+  [
+    {
+      causes: [
+        podCause('web-1', {
+          reason: 'ContainerFailed',
+          container: { name: 'setup', role: 'init container', exitCode: 2 },
+        }),
+      ],
+    },
     [DESCRIBE, 'kubectl describe pod/web-1 -n shop', 'kubectl logs pod/web-1 --container=setup -n shop'],
   ],
   [

@@ -5,8 +5,8 @@ import { describe, expect, test } from 'vitest';
 import { requestOf } from '../../../src/api/bundle.js';
 import type { BundleDeployment, BundleStatus } from '../../../src/api/types.js';
 import { exitCodeFor } from '../../../src/cli/exit.js';
-import { explanationOf, outcomeOf } from '../../../src/cli/explain/explanation.js';
-import { fleetOf, summaryOf } from '../../../src/cli/explain/fleet.js';
+import { explanationOf, outcomeOf } from '../../../src/report/explanation.js';
+import { fleetOf, summaryOf } from '../../../src/report/fleet.js';
 import { renderBundle, renderFleet, renderJson } from '../../../src/cli/explain/render.js';
 import { packagePath } from '../../../src/sandbox/package.js';
 import {
@@ -15,6 +15,7 @@ import {
   finding,
   installed,
   judged,
+  podCause,
   SCREEN,
   SINCE,
   WEB,
@@ -33,7 +34,12 @@ const CRASHED = bundleWith({
     objects: '2/3',
     findings: [
       finding({
-        cause: 'pod web-7d9c-x2k4f is in CrashLoopBackOff: container main ended with exit code 1 (Error)',
+        causes: [
+          podCause('web-7d9c-x2k4f', {
+            reason: 'CrashLoop',
+            container: { name: 'main', role: 'container', exitCode: 1, state: 'Error', restarts: 3 },
+          }),
+        ],
       }),
     ],
     history: [
@@ -75,7 +81,16 @@ describe('one bundle', () => {
     [
       'objects beyond the findings are counted, in their place',
       {
-        ...judged(finding({ probe: 'up', cause: '2 pods are down: a; b; pod c is Pending; and 1 more pod' })),
+        ...judged(
+          finding({
+            probe: 'up',
+            causes: [
+              podCause('a', { reason: 'ContainerFailed', count: 2, detail: 'a; b' }),
+              podCause('c', { detail: 'Pending' }),
+              { reason: 'Other', count: 1 },
+            ],
+          }),
+        ),
         inventory: [entry('Pod', 'a', { verdict: 'Impaired' }), entry('Pod', 'b', { verdict: 'Broken' })],
       },
       1,

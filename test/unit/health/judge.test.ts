@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import type { HealthSpec, Memory } from '../../../src/api/types.js';
 import { judge } from '../../../src/health/judge.js';
-import type { Present, Sighting } from '../../../src/health/sighting.js';
+import type { Present, ObjectState } from '../../../src/health/object-state.js';
 import { Moment, policyOf } from '../../../src/health/time.js';
 import type { Outcome, Result } from '../../../src/rules/result.js';
 
-function seen(outcome: Outcome, more: Partial<Present> = {}, result: Partial<Result> = {}): Sighting {
+function seen(outcome: Outcome, more: Partial<Present> = {}, result: Partial<Result> = {}): ObjectState {
   return {
     state: 'present',
     uid: 'a',
@@ -14,14 +14,14 @@ function seen(outcome: Outcome, more: Partial<Present> = {}, result: Partial<Res
     ...more,
   };
 }
-const absent: Sighting = { state: 'absent' };
-const unreadable: Sighting = { state: 'unreadable', message: 'forbidden' };
+const absent: ObjectState = { state: 'absent' };
+const unreadable: ObjectState = { state: 'unreadable', message: 'forbidden' };
 const ttl = { expires: true };
 
 interface Story {
   health?: HealthSpec;
   installed?: boolean;
-  steps: [seconds: number, sighting: Sighting, verdict: string][];
+  steps: [seconds: number, current: ObjectState, verdict: string][];
 }
 
 const stories: Record<string, Story> = {
@@ -185,22 +185,22 @@ const stories: Record<string, Story> = {
 
 test.each(Object.entries(stories))('%s', (_name, { health, installed, steps }) => {
   let memory: Memory | undefined;
-  const verdicts = steps.map(([seconds, sighting]) => {
-    const judgement = judge(sighting, memory, {
+  const verdicts = steps.map(([seconds, current]) => {
+    const judged = judge(current, memory, {
       policy: policyOf(health),
       moment: new Moment(seconds * 1000),
       observed: !installed,
     });
-    memory = judgement.memory;
-    return judgement.verdict;
+    memory = judged.memory;
+    return judged.verdict;
   });
   expect(verdicts).toEqual(steps.map(([, , verdict]) => verdict));
 });
 
 test('a pending deadline sets a timer, and a settled object none', () => {
-  const deadlineAfter = (sighting: Sighting) => {
+  const deadlineAfter = (current: ObjectState) => {
     const moment = new Moment(1000);
-    judge(sighting, undefined, { policy: policyOf(), moment, observed: true });
+    judge(current, undefined, { policy: policyOf(), moment, observed: true });
     return moment.nextDeadline;
   };
   expect([deadlineAfter(seen('Working')), deadlineAfter(seen('Pass'))]).toEqual([601_000, Infinity]);

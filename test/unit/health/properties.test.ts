@@ -3,10 +3,11 @@ import { expect, test } from 'vitest';
 import { conditionOf } from '../../../src/api/bundle.js';
 import { statusSchema } from '../../../src/api/schema/status.js';
 import type { BundleStatus, HealthSpec } from '../../../src/api/types.js';
-import type { Member } from '../../../src/health/observation.js';
-import type { Sighting } from '../../../src/health/sighting.js';
-import { changeBetween, nextStatus } from '../../../src/health/status.js';
+import type { MemberState as Member } from '../../../src/engine/judge-target.js';
+import type { ObjectState } from '../../../src/health/object-state.js';
+import { changeBetween } from '../../../src/report/status.js';
 import type { Result } from '../../../src/rules/result.js';
+import { statusFor } from '../../support/story.js';
 
 const settings = { seed: 20_240_611, numRuns: 150 };
 const small = fc.integer({ min: 0, max: 3 });
@@ -43,7 +44,7 @@ const workload: fc.Arbitrary<Result> = fc
     workload: { ...rest, minAvailable: Math.max(1, desired - 1), podsFailing: false },
   }));
 
-const sightingOf = (result: fc.Arbitrary<Result>): fc.Arbitrary<Sighting> =>
+const stateOf = (result: fc.Arbitrary<Result>): fc.Arbitrary<ObjectState> =>
   fc.oneof(
     {
       weight: 8,
@@ -62,7 +63,7 @@ const sightingOf = (result: fc.Arbitrary<Result>): fc.Arbitrary<Sighting> =>
 const history = fc.array(
   fc.record({
     elapsed: fc.constantFrom(0, 1, 29, 61, 700),
-    sightings: fc.tuple(sightingOf(plain), sightingOf(workload)),
+    states: fc.tuple(stateOf(plain), stateOf(workload)),
   }),
   { minLength: 1, maxLength: 25 },
 );
@@ -76,14 +77,14 @@ const health = fc.record({
 function advance(
   status: BundleStatus,
   spec: HealthSpec,
-  sightings: Sighting[],
+  states: ObjectState[],
   now: number,
   reversed = false,
 ) {
-  const members = sightings.map((sighting, index): Member => {
+  const members = states.map((current, index): Member => {
     const name = `object-${index}`;
     const entry = status.inventory?.find((each) => each.name === name);
-    return { entry: entry ?? { apiVersion: 'v1', kind: 'Thing', name, observed: 'objects' }, sighting };
+    return { entry: entry ?? { apiVersion: 'v1', kind: 'Thing', name, observed: 'objects' }, current };
   });
   const bundle = {
     apiVersion: 'x/v1',
@@ -92,7 +93,7 @@ function advance(
     spec: { health: spec },
     status,
   };
-  return nextStatus(
+  return statusFor(
     bundle,
     undefined,
     { members: reversed ? members.reverse() : members, lookupFailures: [], probeProblems: [] },
@@ -107,7 +108,7 @@ function forEachStep(
     after: BundleStatus;
     wakeAt: number;
     spec: HealthSpec;
-    sightings: Sighting[];
+    states: ObjectState[];
     now: number;
   }) => void,
 ) {
@@ -115,10 +116,10 @@ function forEachStep(
     fc.property(health, history, (spec, steps) => {
       let before: BundleStatus = {};
       let now = 0;
-      for (const { elapsed, sightings } of steps) {
+      for (const { elapsed, states } of steps) {
         now += elapsed * 1000;
-        const { status: after, wakeAt } = advance(before, spec, sightings, now);
-        check({ before, after, wakeAt, spec, sightings, now });
+        const { status: after, wakeAt } = advance(before, spec, states, now);
+        check({ before, after, wakeAt, spec, states, now });
         before = after;
       }
     }),
@@ -127,45 +128,45 @@ function forEachStep(
 }
 
 test('a restart at any point, from only what the schema stores, gives the same status', () => {
-  forEachStep(({ before, after, spec, sightings, now }) => {
+  forEachStep(({ before, after, spec, states, now }) => {
     const stored = statusSchema.parse(JSON.parse(JSON.stringify(before)));
-    expect(advance(stored, spec, sightings, now).status).toStrictEqual(JSON.parse(JSON.stringify(after)));
+    expect(advance(stored, spec, states, now).status).toStrictEqual(JSON.parse(JSON.stringify(after)));
   });
 });
 
 test('nothing is written again until something changes or a timer is due', () => {
-  forEachStep(({ after, wakeAt, spec, sightings, now }) => {
+  forEachStep(({ after, wakeAt, spec, states, now }) => {
     expect(wakeAt).toBeGreaterThan(now);
     for (const later of [now, Math.min(wakeAt - 1, now + 1e9)]) {
-      expect(changeBetween(after, advance(after, spec, sightings, later).status)).toBe('none');
+      expect(changeBetween(after, advance(after, spec, states, later).status)).toBe('none');
     }
   });
 });
 
 test('the order of objects changes nothing', () => {
-  forEachStep(({ before, after, spec, sightings, now }) => {
-    const { conditions, health: reported } = advance(before, spec, sightings, now, true).status;
+  forEachStep(({ before, after, spec, states, now }) => {
+    const { conditions, health: reported } = advance(before, spec, states, now, true).status;
     expect([conditions, reported]).toEqual([after.conditions, after.health]);
   });
 });
 
 test('Broken clears only for an object that is seen to work', () => {
-  const works = (sighting: Sighting) =>
-    sighting.state === 'present' &&
-    sighting.results.every(
+  const works = (current: ObjectState) =>
+    current.state === 'present' &&
+    current.results.every(
       ({ outcome, replicas, workload: facts }) =>
         outcome === 'Pass' ||
         outcome === 'Impaired' ||
         outcome === 'Awaiting' ||
         (outcome === 'NotReady' && facts && replicas!.available >= facts.minAvailable),
     );
-  forEachStep(({ before, after, sightings }) => {
-    const cleared = sightings.filter(
+  forEachStep(({ before, after, states }) => {
+    const cleared = states.filter(
       (_, i) =>
         before.inventory?.[i]?.memory?.verdict === 'Broken' &&
         after.inventory?.[i]?.memory?.verdict !== 'Broken',
     );
-    expect(cleared.filter((sighting) => !works(sighting))).toEqual([]);
+    expect(cleared.filter((current) => !works(current))).toEqual([]);
     expect(
       after.health?.state !== 'Broken' || conditionOf(after, 'Installed')?.reason === 'InstallationBroken',
     ).toBe(true);
@@ -173,8 +174,8 @@ test('Broken clears only for an object that is seen to work', () => {
 });
 
 test('what cannot be read never becomes Broken', () => {
-  forEachStep(({ before, after, sightings }) => {
-    const raised = sightings.filter(
+  forEachStep(({ before, after, states }) => {
+    const raised = states.filter(
       (_, i) =>
         before.inventory?.[i]?.memory?.verdict !== 'Broken' &&
         after.inventory?.[i]?.memory?.verdict === 'Broken',

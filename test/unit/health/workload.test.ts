@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import type { Memory } from '../../../src/api/types.js';
 import { judge } from '../../../src/health/judge.js';
-import { sightingOf } from '../../../src/health/sighting.js';
+import { stateOf } from '../../../src/health/object-state.js';
 import { Moment, policyOf } from '../../../src/health/time.js';
 import { evaluate } from '../../../src/probes/evaluate.js';
 import { contextOf } from '../rules/kinds/fixtures.js';
@@ -16,13 +16,13 @@ function verdictsOf(story: Story): string[] {
   let memory: Memory | undefined;
   return story.map(([seconds, state]) => {
     const object = deploymentIn(state);
-    const judgement = judge(sightingOf(object, evaluate(object, [], context)), memory, {
+    const judged = judge(stateOf(object, evaluate(object, [], context)), memory, {
       policy: policyOf(),
       moment: new Moment(seconds * 1000),
       observed: true,
     });
-    memory = judgement.memory;
-    return judgement.verdict;
+    memory = judged.memory;
+    return judged.verdict;
   });
 }
 

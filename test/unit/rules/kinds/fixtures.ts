@@ -1,5 +1,5 @@
 import { groupOf, matchesQuery } from '../../../../src/api/object.js';
-import { describeCauses, groupCauses } from '../../../../src/health/causes.js';
+import { describeCauses, groupCauses } from '../../../../src/report/causes.js';
 import { builtinRule } from '../../../../src/rules/kinds/index.js';
 
 export const at = (minute: number) => new Date(Date.UTC(2024, 4, 1, 8, minute)).toISOString();

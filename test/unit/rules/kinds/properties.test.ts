@@ -70,7 +70,7 @@ describe('every built-in rule', () => {
       expect(judge(object, related).message).toBeTypeOf('string');
     });
     fc.assert(property, { seed: 1, numRuns: 2000, unbiased: true });
-  }, 30_000);
+  });
 
   it('ignores the order of conditions, keys and related objects', () => {
     const property = fc.property(

@@ -1,15 +1,15 @@
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
-import { numberAt, stringAt } from '../api/json.js';
-import { LIMITS } from '../api/names.js';
-import { kindOf, plainRef, refOf, type KubeObject, type ObjectRef } from '../api/object.js';
-import { secretValue } from '../api/secrets.js';
-import { truncate } from '../api/text.js';
-import { expires } from '../health/sighting.js';
-import type { Discovery } from '../kube/discovery.js';
-import { KindNotServedError } from '../kube/errors.js';
-import { parseManifestsInBackground } from '../manifests/background.js';
-import { PASS, type Result } from '../rules/result.js';
+import { numberAt, stringAt } from '../../api/json.js';
+import { LIMITS } from '../../api/names.js';
+import { kindOf, plainRef, refOf, type KubeObject, type ObjectRef } from '../../api/object.js';
+import { secretValue } from '../../api/secrets.js';
+import { truncate } from '../../api/text.js';
+import { expires } from '../../health/object-state.js';
+import type { Discovery } from '../../kube/discovery.js';
+import { KindNotServedError } from '../../kube/errors.js';
+import { parseManifestsInBackground } from '../../manifests/background.js';
+import { PASS, type Result } from '../../rules/result.js';
 
 /** What is kept of one revision of a Helm release. Its values and manifests may hold secrets, and are not. */
 export interface HelmRecord {

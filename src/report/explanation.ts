@@ -1,8 +1,8 @@
-import { conditionOf, failureReason, isOurs, requestOf } from '../../api/bundle.js';
-import { keyOf, plainRef, type ObjectRef } from '../../api/object.js';
-import { compareText } from '../../api/text.js';
-import type { BundleDeployment, BundleStatus, Finding, Health, InventoryEntry } from '../../api/types.js';
-import { compareVerdicts, passes, type Verdict } from '../../api/verdict.js';
+import { conditionOf, failureReason, isOurs, requestOf } from '../api/bundle.js';
+import { keyOf, plainRef, type ObjectRef } from '../api/object.js';
+import { compareText } from '../api/text.js';
+import type { BundleDeployment, BundleStatus, Finding, Health, InventoryEntry } from '../api/types.js';
+import { compareVerdicts, passes, type Verdict } from '../api/verdict.js';
 
 /** An object, or with none, the bundle itself. The status has a message for only its worst few. */
 export type Problem = Pick<Finding, 'verdict'> & Partial<Finding>;

@@ -2,14 +2,15 @@ import { describe, expect, test } from 'vitest';
 import { conditionOf } from '../../../src/api/bundle.js';
 import type { BundleStatus, InstallRecord } from '../../../src/api/types.js';
 import { noticesFor } from '../../../src/controllers/event-recorder.js';
-import type { Member, Observation } from '../../../src/health/observation.js';
-import { changeBetween, nextStatus } from '../../../src/health/status.js';
+import type { MemberState as Member, TargetState } from '../../../src/engine/judge-target.js';
+import { changeBetween } from '../../../src/report/status.js';
 import type { Result } from '../../../src/rules/result.js';
+import { statusFor } from '../../support/story.js';
 
 function member(name: string, result: Partial<Result>): Member {
   return {
     entry: { apiVersion: 'v1', kind: 'Pod', namespace: 'shop', name },
-    sighting: {
+    current: {
       state: 'present',
       uid: name,
       generation: 1,
@@ -21,7 +22,7 @@ function member(name: string, result: Partial<Result>): Member {
 function step(
   status: BundleStatus,
   request: string | undefined,
-  seen: Partial<Observation>,
+  seen: Partial<TargetState>,
   now = 0,
 ): BundleStatus {
   const bundle = {
@@ -35,7 +36,7 @@ function step(
     ...each,
     entry: status.inventory?.find(({ name }) => name === each.entry.name) ?? each.entry,
   }));
-  return nextStatus(bundle, request, { lookupFailures: [], probeProblems: [], ...seen, members }, now).status;
+  return statusFor(bundle, request, { lookupFailures: [], probeProblems: [], ...seen, members }, now).status;
 }
 
 const brief = (status: BundleStatus, type: string) => {
@@ -212,7 +213,7 @@ test('a Broken object that can no longer be read keeps its finding', () => {
   const failed = member('a', { outcome: 'Failed', message: 'crashed' });
   const broken = step({}, undefined, { members: [failed] });
   const blind = step(broken, undefined, {
-    members: [{ ...failed, sighting: { state: 'unreadable', message: 'forbidden' } }],
+    members: [{ ...failed, current: { state: 'unreadable', message: 'forbidden' } }],
   });
   expect(changeBetween(broken, blind)).toBe('none');
 });

@@ -1,6 +1,6 @@
-import { compareText } from '../../api/text.js';
-import { compareVerdicts } from '../../api/verdict.js';
-import { describeFinding } from '../../health/findings.js';
+import { compareText } from '../api/text.js';
+import { compareVerdicts } from '../api/verdict.js';
+import { describeFinding } from './findings.js';
 import { outcomeOf, type Explanation } from './explanation.js';
 
 /** One line's worth of a bundle. */

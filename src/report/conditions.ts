@@ -2,10 +2,10 @@ import { conditionOf, failureReason } from '../api/bundle.js';
 import { LIMITS } from '../api/names.js';
 import { printable, truncate } from '../api/text.js';
 import type { BundleStatus, Condition, InstallRecord } from '../api/types.js';
-import type { Assessment } from './assess.js';
-import { timestampInSeconds } from './time.js';
+import type { WordedReport } from './health.js';
+import { timestampInSeconds } from '../health/time.js';
 
-export type Statement = Pick<Condition, 'status' | 'reason' | 'message'>;
+export type ConditionText = Pick<Condition, 'status' | 'reason' | 'message'>;
 
 /** How far the installer has come with what the spec now asks for. */
 export type Installation =
@@ -29,16 +29,16 @@ export function installationOf(request: string | undefined, record: InstallRecor
   };
 }
 
-function healthy(assessment: Assessment | undefined): Statement {
-  if (!assessment)
+function healthy(report: WordedReport | undefined): ConditionText {
+  if (!report)
     return { status: 'Unknown', reason: 'NotInstalled', message: 'the bundle is not installed yet' };
-  const { health, message, unknownReason = 'ObjectLookupFailure' } = assessment;
+  const { health, message, unknownReason = 'ObjectLookupFailure' } = report;
   if (health.state === 'Broken') return { status: 'False', reason: 'Unhealthy', message };
   if (health.state === 'Unknown') return { status: 'Unknown', reason: unknownReason, message };
   return { status: health.state === 'Progressing' ? 'Unknown' : 'True', reason: health.state, message };
 }
 
-function installProgress(installation: Installation): Statement {
+function installProgress(installation: Installation): ConditionText {
   const succeeded = { status: 'True', reason: 'InstallationSucceeded' } as const;
   if (installation.phase === 'Observed')
     return { ...succeeded, message: 'observing objects installed by others' };
@@ -58,18 +58,18 @@ function installProgress(installation: Installation): Statement {
 
 function installed(
   installation: Installation,
-  assessment: Assessment | undefined,
+  report: WordedReport | undefined,
   last?: Condition,
-): Statement {
+): ConditionText {
   const progress = installProgress(installation);
   // Unknown neither raises nor clears an alarm.
-  if (assessment?.health.state === 'Unknown' && last?.reason === 'InstallationBroken') return last;
-  if (assessment?.health.state !== 'Broken') return progress;
+  if (report?.health.state === 'Unknown' && last?.reason === 'InstallationBroken') return last;
+  if (report?.health.state !== 'Broken') return progress;
   const failure = progress.status === 'False' ? `; ${progress.reason}: ${progress.message}` : '';
-  return { status: 'False', reason: 'InstallationBroken', message: assessment.message + failure };
+  return { status: 'False', reason: 'InstallationBroken', message: report.message + failure };
 }
 
-function hasValidBundle(installation: Installation): Statement | undefined {
+function hasValidBundle(installation: Installation): ConditionText | undefined {
   if (installation.phase === 'Observed') return undefined;
   if (installation.phase === 'Failed' && installation.failure.step === 'Unpack') {
     return { status: 'False', reason: 'UnpackFailed', message: installation.failure.message };
@@ -81,13 +81,13 @@ function hasValidBundle(installation: Installation): Statement | undefined {
 }
 
 /** Our conditions by type. One that maps to undefined must be absent. */
-export function statementsOf(
+export function conditionsFor(
   installation: Installation,
-  assessment: Assessment | undefined,
+  report: WordedReport | undefined,
   previous: BundleStatus,
-): Record<string, Statement | undefined> {
-  const Installed = installed(installation, assessment, conditionOf(previous, 'Installed'));
-  const Healthy = healthy(assessment);
+): Record<string, ConditionText | undefined> {
+  const Installed = installed(installation, report, conditionOf(previous, 'Installed'));
+  const Healthy = healthy(report);
   return {
     HasValidBundle: hasValidBundle(installation),
     Installed,
@@ -100,17 +100,17 @@ export function statementsOf(
 /** Follows `metav1.Condition`, and keeps the conditions of other writers. */
 export function mergeConditions(
   previous: readonly Condition[] | undefined,
-  statements: Record<string, Statement | undefined>,
+  wanted: Record<string, ConditionText | undefined>,
   observedGeneration: number,
   now: number,
 ): Condition[] {
-  const ours = Object.entries(statements).flatMap(([type, statement]): Condition[] => {
-    if (!statement) return [];
-    const { status, reason } = statement;
+  const ours = Object.entries(wanted).flatMap(([type, text]): Condition[] => {
+    if (!text) return [];
+    const { status, reason } = text;
     const last = previous?.find((condition) => condition.type === type);
     const lastTransitionTime = last?.status === status ? last.lastTransitionTime : timestampInSeconds(now);
-    const message = truncate(printable(statement.message), LIMITS.messageBytes);
+    const message = truncate(printable(text.message), LIMITS.messageBytes);
     return [{ type, status, reason, message, lastTransitionTime, observedGeneration }];
   });
-  return [...ours, ...(previous ?? []).filter(({ type }) => !Object.hasOwn(statements, type))];
+  return [...ours, ...(previous ?? []).filter(({ type }) => !Object.hasOwn(wanted, type))];
 }

@@ -19,8 +19,8 @@ export interface Absent {
   deleted?: boolean;
 }
 
-/** What could be seen of one object at one moment. */
-export type Sighting = Present | Absent | { state: 'unreadable'; message: string };
+/** An object as it was found, with the results of its rules and probes. */
+export type ObjectState = Present | Absent | { state: 'unreadable'; message: string };
 
 export function expires(object: KubeObject): boolean {
   return (
@@ -45,7 +45,7 @@ function generationOf(object: KubeObject): number {
   );
 }
 
-export function sightingOf(object: KubeObject, results: readonly Result[]): Present {
+export function stateOf(object: KubeObject, results: readonly Result[]): Present {
   const { uid = '-', generation, deletionTimestamp } = object.metadata;
   const terminating = deletionTimestamp && !isExpiring(object);
   return {

@@ -3,10 +3,10 @@ import type { Verdict } from '../api/verdict.js';
 import type { Result } from '../rules/result.js';
 import type { Moment, Policy } from './time.js';
 
-/** A result in the light of history, before `brokenAfter`, `recoverAfter` and an earlier failure are weighed. */
-export interface Reading {
+/** The verdict on one result, before `brokenAfter`, `recoverAfter` and an earlier failure are weighed. */
+export interface ResultVerdict {
   verdict: Verdict;
-  /** It is good enough to end a failure. Not every Impaired reading is. */
+  /** It is good enough to end a failure. Not every Impaired verdict is. */
   passes: boolean;
   result: Result;
 }
@@ -23,13 +23,13 @@ export interface Circumstances {
   others?: { progressing: boolean; workloadGone: boolean };
 }
 
-/** One judgement in the making. Each step reads `before` and writes `memory`. */
+/** The judging of one object, under way. Each part of it reads `before` and writes `memory`. */
 export interface Step extends Circumstances {
   before: Readonly<Memory>;
   memory: Memory;
 }
 
-export function reading(verdict: Verdict, result: Result, note?: string): Reading {
+export function verdictOn(verdict: Verdict, result: Result, note?: string): ResultVerdict {
   return {
     verdict,
     passes: result.outcome === 'Pass' || result.outcome === 'Impaired',

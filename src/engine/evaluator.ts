@@ -1,0 +1,96 @@
+import { setImmediate } from 'node:timers/promises';
+import { keyOf, type KubeObject } from '../api/object.js';
+import { isWatchedByMetadata } from '../kube/cache/trim.js';
+import type { Reader } from '../kube/reader.js';
+import { memberSources } from '../members/index.js';
+import { MemberList } from '../members/member-list.js';
+import { judgeTarget, type MemberState } from './judge-target.js';
+import { MemberEvaluator } from './member-evaluator.js';
+import type { Freshness, History, Report, Target } from './report.js';
+import { ResultCache } from './result-cache.js';
+import { TargetProbes } from './target-probes.js';
+
+/** A large target gives way to other work this often. */
+const SLICE_MS = 10;
+
+/**
+ * Evaluates one target through a reader, as often as it is asked to. Between evaluations it keeps only what saves
+ * work: everything that a verdict depends on is in the history that the caller passes.
+ */
+export class Evaluator {
+  private readonly sources: ReturnType<typeof memberSources>;
+  private cache?: ResultCache;
+  /** Each version of an object that has been evaluated. One that is not here was brought by a fresh event. */
+  private readonly seen = new WeakSet<KubeObject>();
+
+  constructor(private readonly reader: Reader) {
+    this.sources = memberSources(reader);
+  }
+
+  async evaluate(
+    target: Target,
+    history: History,
+    now: number,
+    signal?: AbortSignal,
+  ): Promise<Report & Freshness> {
+    if (!this.cache?.probes.isFor(target))
+      this.cache = new ResultCache(this.reader, new TargetProbes(target));
+    const { cache } = this;
+    const list = this.listMembers(target, history, cache.probes);
+    const members = list.sorted();
+    cache.begin(members, list, now);
+
+    const evaluator = new MemberEvaluator(target, cache, this.seen);
+    const states: MemberState[] = [];
+    let sliceStart = performance.now();
+    for (const member of members) {
+      states.push(evaluator.stateOf(member));
+      if (performance.now() - sliceStart < SLICE_MS) continue;
+      await setImmediate();
+      signal?.throwIfAborted();
+      sliceStart = performance.now();
+    }
+
+    const { record, failures: lookupFailures } = list;
+    const notes = [...list.notes].sort();
+    const probeProblems = cache.probes.problems(members);
+    const report = judgeTarget(
+      target,
+      { members: states, record, lookupFailures, notes, probeProblems },
+      history,
+      now,
+    );
+    return {
+      ...report,
+      recheckAt: Math.min(report.recheckAt, cache.expiresAt),
+      loading: list.loading ? 'verdicts' : evaluator.loading,
+      needsLiveRead: evaluator.needsLiveRead,
+      isLoading: (key) =>
+        evaluator.loadingKeys.has(key) ||
+        (list.loading && !members.some(({ entry }) => keyOf(entry) === key)),
+      evaluated: cache.evaluated,
+    };
+  }
+
+  close(): void {
+    for (const [, source] of this.sources) source.close?.();
+  }
+
+  private listMembers(
+    { observe = {} }: Target,
+    { inventory = [] }: History,
+    probes: TargetProbes,
+  ): MemberList {
+    const list = new MemberList(
+      inventory,
+      this.reader,
+      (query) =>
+        query.kind === 'CustomResourceDefinition' || (isWatchedByMetadata(query) && probes.couldRead(query)),
+    );
+    for (const [name, source] of this.sources) {
+      list.source = name;
+      source.list(observe, list);
+    }
+    return list;
+  }
+}

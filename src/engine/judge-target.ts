@@ -1,0 +1,102 @@
+import type { InventoryEntry, Memory } from '../api/types.js';
+import { worstOf } from '../api/verdict.js';
+import { judge, type ObjectVerdict } from '../health/judge.js';
+import type { ObjectState } from '../health/object-state.js';
+import type { Circumstances } from '../health/step.js';
+import { Moment, policyOf } from '../health/time.js';
+import type { InstallerRecord } from '../members/member-list.js';
+import type { Result } from '../rules/result.js';
+import type { History, MemberVerdict, Report, Target } from './report.js';
+
+export interface MemberState {
+  entry: InventoryEntry;
+  /** Absent for an object that an install is bringing in or taking out. */
+  current?: ObjectState;
+  ignored?: boolean;
+}
+
+/** Everything that was read of a target, with the results of its rules and probes. */
+export interface TargetState {
+  members: readonly MemberState[];
+  record?: InstallerRecord;
+  /** Why the list of members may be incomplete. */
+  lookupFailures: readonly string[];
+  notes?: readonly string[];
+  probeProblems: readonly Result[];
+}
+
+type Shared = Omit<Circumstances, 'observed'>;
+
+/** Turns results into verdicts, in the light of history. */
+export function judgeTarget(target: Target, state: TargetState, { health }: History, now: number): Report {
+  const { record, lookupFailures, probeProblems, notes = [] } = state;
+  const versions = [target.installed, record?.state === 'ready' && record.revision].filter(Boolean);
+  const version = lookupFailures.length > 0 ? health?.version : versions.join(' ') || undefined;
+  const moment = new Moment(now);
+  const shared = { policy: policyOf(target.health), moment, newVersion: version !== health?.version };
+  const members = judgeMembers(state.members, shared);
+  const self = judgeSelf(target, state, health?.memory, shared);
+  const verdict = worstOf([
+    self.verdict,
+    ...members.flatMap(({ judged }) => judged?.verdict ?? []),
+    ...probeProblems.map(({ outcome }) => (outcome === 'Unknown' ? outcome : 'Impaired')),
+  ]);
+  return { verdict, members, self, probeProblems, notes, record, version, recheckAt: moment.nextDeadline };
+}
+
+/** Services are judged again once it is known whether the other members explain their lack of endpoints. */
+function judgeMembers(members: readonly MemberState[], shared: Shared): MemberVerdict[] {
+  const verdicts = members.map((member) => judgeMember(member, shared));
+  const others = {
+    progressing: verdicts.some(
+      ({ judged }) =>
+        judged?.verdict === 'Progressing' && !judged.result.endpoints && judged.result.outcome !== 'Awaiting',
+    ),
+    workloadGone: verdicts.some(({ judged }) => judged?.memory.gone && judged.memory.template),
+  };
+  return members.map(
+    (member, index) =>
+      (member.entry.kind !== 'Service' && verdicts[index]) || judgeMember(member, { ...shared, others }),
+  );
+}
+
+function judgeMember({ entry, current, ignored }: MemberState, shared: Shared): MemberVerdict {
+  if (!current) return { entry };
+  const judged = judge(current, entry.memory, { ...shared, observed: entry.observed !== undefined });
+  const { memory } = judged;
+  if (!ignored) return { entry: memory === entry.memory ? entry : { ...entry, memory }, judged };
+  // An ignored object has no verdict, but the installer still needs to know whether to put it back.
+  const { gone, expires } = memory;
+  return { entry: { ...entry, memory: { ignored, ...(gone && { gone }), ...(expires && { expires }) } } };
+}
+
+/** The target goes through the same state machine as its members, on having a record and having members. */
+function judgeSelf(
+  { installing }: Target,
+  { members, record, lookupFailures }: TargetState,
+  last: Memory | undefined,
+  shared: Shared,
+): ObjectVerdict {
+  const results = lookupFailures.map((message): Result => ({
+    outcome: 'Unknown',
+    reason: 'ObjectLookupFailure',
+    message,
+  }));
+  const occupied = members.some(({ current }) => current !== undefined);
+  if (record?.state === 'ready') results.push(record.result);
+  if (record?.state === 'absent')
+    results.push(lacking(last?.released, `${record.name} is gone`, `${record.name} does not exist`));
+  if (!occupied && lookupFailures.length === 0)
+    results.push(lacking(last?.had && !installing, 'all of its objects are gone', 'it has no objects yet'));
+
+  const judged = judge({ state: 'present', uid: '-', generation: 0, results }, last, {
+    ...shared,
+    observed: true,
+  });
+  const seen = { ...(occupied && { had: 1 }), ...(record?.state === 'ready' && { released: true }) };
+  return { ...judged, memory: { ...judged.memory, ...seen } };
+}
+
+function lacking(hadIt: unknown, lost: string, awaited: string): Result {
+  return hadIt ? { outcome: 'Failed', message: lost } : { outcome: 'Working', message: awaited };
+}

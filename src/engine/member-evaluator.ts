@@ -1,0 +1,89 @@
+import { keyOf, type KubeObject } from '../api/object.js';
+import type { InventoryEntry } from '../api/types.js';
+import { isInDoubt } from '../health/judge.js';
+import { isExpiring, stateOf } from '../health/object-state.js';
+import { describeUnread, LOADING, type Unread } from '../kube/reader.js';
+import { objectOf, type Member } from '../members/member-list.js';
+import { couldSelectRef, selects } from '../probes/selector.js';
+import type { MemberState } from './judge-target.js';
+import type { Freshness, Target } from './report.js';
+import type { ResultCache } from './result-cache.js';
+
+/** Finds each member's state during one evaluation, and notes what is still loading or may be out of date. */
+export class MemberEvaluator {
+  readonly needsLiveRead: Freshness['needsLiveRead'] = new Map();
+  readonly loadingKeys = new Set<string>();
+  loading: Freshness['loading'];
+
+  constructor(
+    private readonly target: Target,
+    private readonly cache: ResultCache,
+    private readonly seen: WeakSet<KubeObject>,
+  ) {}
+
+  stateOf(member: Member): MemberState {
+    const { entry, found } = member;
+    if (!found) return { entry };
+    const { query, snapshot, listedIn } = found;
+    const ignored = this.isIgnored(entry, objectOf(member));
+    if (snapshot.state !== 'ready') return { ...this.unread(entry, snapshot), ignored };
+
+    const {
+      objects: [present],
+      removed,
+    } = snapshot;
+    const fresh = this.isFresh(present ?? removed);
+    // A Job can finish and be removed between two evaluations; its last state is its result.
+    const object = present ?? (removed && isExpiring(removed) ? removed : undefined);
+    if (!object) {
+      if (listedIn ?? !fresh) this.needsLiveRead.set(keyOf(entry), listedIn ?? query);
+      return { entry, ignored, current: { state: 'absent', deleted: removed !== undefined } };
+    }
+    if (ignored) return { entry, ignored, current: stateOf(object, []) };
+
+    const { results, related, siblings, readsClock } = this.cache.resultsOf(object, isInDoubt(entry.memory));
+    const passes = results.every(({ outcome }) => outcome === 'Pass');
+    const wasBroken = entry.memory?.verdict === 'Broken';
+    // If the verdict changes though the object did not, the object's watch may have stalled.
+    if (((wasBroken || !passes) && !fresh) || readsClock)
+      this.needsLiveRead.set(keyOf(entry), siblings ? 'all' : query);
+    // Without this, members that read each other would take turns at being read again, for ever.
+    if (siblings?.loading) this.markLoading(entry, 'verdicts');
+    if (related?.some(([, answer]) => answer.state === 'loading')) {
+      // An alarm does not wait for its pods. Good news does, since they may be crash-looping, and so does a
+      // first verdict, since their timestamps are the only history there is.
+      if (passes || wasBroken || (entry.observed && entry.memory?.uid === undefined))
+        return this.unread(entry, LOADING);
+      this.markLoading(
+        entry,
+        results.some(({ reason }) => reason === 'ObjectLookupFailure') ? 'verdicts' : 'causes',
+      );
+    }
+    return { entry, current: stateOf(object, results) };
+  }
+
+  private unread(entry: InventoryEntry, unread: Unread): MemberState {
+    if (unread.state === 'loading') this.markLoading(entry, 'verdicts');
+    return { entry, current: { state: 'unreadable', message: describeUnread(unread) } };
+  }
+
+  private isFresh(object: KubeObject | undefined): boolean {
+    if (!object || this.seen.has(object)) return false;
+    this.seen.add(object);
+    return true;
+  }
+
+  private markLoading(entry: InventoryEntry, what: Freshness['loading']): void {
+    this.loadingKeys.add(keyOf(entry));
+    if (this.loading !== 'verdicts') this.loading = what;
+  }
+
+  private isIgnored(entry: InventoryEntry, object: KubeObject | undefined): boolean {
+    return (this.target.health?.ignore ?? []).some((selector) => {
+      if (object) return selects(selector, object);
+      // A deleted object has no labels to match, so it stays ignored if it was.
+      const byLabel = selector.matchLabels ?? selector.matchExpressions;
+      return couldSelectRef(selector, entry) && (!byLabel || entry.memory?.ignored === true);
+    });
+  }
+}

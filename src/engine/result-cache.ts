@@ -1,0 +1,150 @@
+import type { KubeObject, Query } from '../api/object.js';
+import type { Reader, Snapshot } from '../kube/reader.js';
+import { objectOf, type Member, type MemberList } from '../members/member-list.js';
+import { readsObjects, type Probe } from '../probes/compile.js';
+import { evaluate } from '../probes/evaluate.js';
+import { podsOf } from '../rules/cause/ownership.js';
+import type { Context, Result } from '../rules/result.js';
+import { sameItems, type TargetProbes } from './target-probes.js';
+
+/** How often a probe that reads `now` is run. */
+const CLOCK_PERIOD_MS = 5000;
+/** A workload that is well again stops following its pods in the next evaluation, which this brings about. */
+const RELEASE_PODS_MS = 1000;
+const OVER_BUDGET_RETRY_MS = 60_000;
+/** A probe that runs out of budget on this many objects is not tried on the rest until the next evaluation. */
+const OVER_BUDGET_STRIKES = 3;
+
+/** All of a target's objects, for the rules and probes that read them. */
+interface Siblings {
+  present: readonly KubeObject[];
+  /** No member is unreadable. */
+  complete: boolean;
+  /** Some are unreadable only until the API server answers. */
+  loading: boolean;
+}
+
+/** The results for one object, and whatever else was read to reach them. */
+export interface CachedResults {
+  results: readonly Result[];
+  related?: [Query, Snapshot][];
+  siblings?: Siblings;
+  inDoubt?: boolean;
+  readsClock?: boolean;
+  /** Epoch milliseconds. */
+  expiresAt?: number;
+}
+
+/** Runs an object's rules and probes, and reuses the results until the object, or something that they read, changes. */
+export class ResultCache {
+  /** In this evaluation: how many objects were run, and when the first of all results expires. */
+  evaluated = 0;
+  expiresAt = Infinity;
+  private readonly entries = new WeakMap<KubeObject, CachedResults>();
+  private readonly strikes = new Map<string | undefined, number>();
+  private active: readonly Probe[] = [];
+  private siblings: Siblings = { present: [], complete: true, loading: false };
+  private now = 0;
+
+  constructor(
+    private readonly reader: Reader,
+    readonly probes: TargetProbes,
+  ) {}
+
+  /** Starts an evaluation of these members. */
+  begin(members: readonly Member[], list: MemberList, now: number): void {
+    Object.assign(this, { now, evaluated: 0, expiresAt: Infinity, active: this.probes.all });
+    this.strikes.clear();
+    const present = members.map(objectOf).filter((object) => object !== undefined);
+    const complete =
+      list.failures.length === 0 && members.every(({ found }) => !found || found.snapshot.state === 'ready');
+    const loading = list.loading || members.some(({ found }) => found?.snapshot.state === 'loading');
+    const last = this.siblings;
+    if (complete !== last.complete || loading !== last.loading || !sameItems(present, last.present))
+      this.siblings = { present, complete, loading };
+  }
+
+  resultsOf(object: KubeObject, inDoubt: boolean): CachedResults {
+    const earlier = this.entries.get(object);
+    const entry = earlier && this.stillHolds(earlier, inDoubt) ? earlier : this.run(object, inDoubt);
+    const releasesPods = entry.inDoubt && entry.results[0]?.outcome === 'Pass';
+    this.expiresAt = Math.min(
+      this.expiresAt,
+      entry.expiresAt ?? Infinity,
+      releasesPods ? this.now + RELEASE_PODS_MS : Infinity,
+    );
+    return entry;
+  }
+
+  /** Reading the related queries here is also what keeps them subscribed. */
+  private stillHolds(entry: CachedResults, inDoubt: boolean): boolean {
+    return (
+      this.now < (entry.expiresAt ?? Infinity) &&
+      (entry.inDoubt ?? inDoubt) === inDoubt &&
+      (entry.siblings ?? this.siblings) === this.siblings &&
+      (entry.related ?? []).every(([query, snapshot]) => this.reader.read(query) === snapshot)
+    );
+  }
+
+  private run(object: KubeObject, inDoubt: boolean): CachedResults {
+    this.evaluated++;
+    const entry: CachedResults = { results: [] };
+    entry.results = evaluate(object, this.active, this.contextFor(entry, inDoubt));
+    if (entry.siblings?.complete === false)
+      entry.results = entry.results.map((each) => this.withoutSiblings(each));
+    const overBudget = entry.results.find((result) => result.overBudget);
+    if (overBudget) {
+      entry.expiresAt = this.now + OVER_BUDGET_RETRY_MS;
+      this.strike(overBudget);
+    }
+    this.entries.set(object, entry);
+    return entry;
+  }
+
+  /** A context that notes in the entry whatever is read through it. */
+  private contextFor(entry: CachedResults, inDoubt: boolean): Context {
+    const hasPassed = (time: number): boolean => {
+      if (time > this.now) entry.expiresAt = Math.min(entry.expiresAt ?? Infinity, time);
+      return time <= this.now;
+    };
+    const context: Context = {
+      complete: this.reader.cluster !== undefined,
+      hasPassed,
+      now: () => {
+        entry.readsClock = !hasPassed(this.now + CLOCK_PERIOD_MS);
+        return this.now;
+      },
+      inDoubt: () => (entry.inDoubt = inDoubt),
+      objects: () => (entry.siblings = this.siblings).present,
+      pods: (object) => podsOf(object, context),
+      definitionOf: (object) => {
+        const query = this.reader.definitionQuery(object);
+        return query && context.find(query);
+      },
+      find: <T extends KubeObject>(asked: Query) => {
+        const query = { fullObject: true, ...asked };
+        const snapshot = this.reader.read(query);
+        (entry.related ??= []).push([query, snapshot]);
+        return snapshot.state === 'ready' ? (snapshot.objects as T[]) : undefined;
+      },
+    };
+    return context;
+  }
+
+  /** A probe over the target's objects proves nothing while some of them cannot be read. */
+  private withoutSiblings(result: Result): Result {
+    const spec = this.active.find((probe) => probe.spec.name === result.probe)?.spec;
+    if (!spec || !readsObjects(spec)) return result;
+    const message = 'some objects of the bundle cannot be read';
+    return { outcome: 'Unknown', reason: 'ObjectLookupFailure', probe: result.probe, message };
+  }
+
+  private strike(result: Result): void {
+    const strikes = (this.strikes.get(result.probe) ?? 0) + 1;
+    this.strikes.set(result.probe, strikes);
+    if (strikes !== OVER_BUDGET_STRIKES) return;
+    this.active = this.active.map((probe) =>
+      probe.spec.name === result.probe ? { spec: probe.spec, run: () => result } : probe,
+    );
+  }
+}

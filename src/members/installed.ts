@@ -1,0 +1,9 @@
+import type { MemberSource } from './member-list.js';
+
+/** What the installer has put in the inventory. */
+export const installedSource: MemberSource = {
+  list(_observe, members) {
+    for (const entry of members.previous())
+      members.add(entry, entry.stage ? undefined : members.findByName(entry));
+  },
+};

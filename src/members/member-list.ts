@@ -1,0 +1,113 @@
+import { keyOf, kindOf, plainRef, type KubeObject, type ObjectRef, type Query } from '../api/object.js';
+import { compareText } from '../api/text.js';
+import type { InventoryEntry, Memory, Observe } from '../api/types.js';
+import { describeUnread, type Reader, type Snapshot, type Unread } from '../kube/reader.js';
+import type { Result } from '../rules/result.js';
+
+/** One way to say which objects belong to a target. It lives as long as the target is being evaluated. */
+export interface MemberSource {
+  /** Adds its members to the list. It is called in every evaluation, even if `observe` no longer asks for it. */
+  list(observe: Observe, members: MemberList): void;
+  close?(): void;
+}
+
+export interface Member {
+  entry: InventoryEntry;
+  /** How it was looked for, and the answer. Absent while an install is bringing it in or taking it out. */
+  found?: {
+    query: Query;
+    snapshot: Snapshot;
+    /** The record that lists it. Its deletion can arrive before the record that drops it, so that is read again. */
+    listedIn?: Query;
+  };
+}
+
+/** What an installer keeps about the whole, such as a Helm release. */
+export type InstallerRecord =
+  | { state: 'unread' }
+  | { state: 'absent'; name: string }
+  | { state: 'ready'; revision: string; result: Result };
+
+/** A target's members, as its sources add them one after another. */
+export class MemberList {
+  record?: InstallerRecord;
+  /** Why the list may be incomplete. */
+  readonly failures: string[] = [];
+  /** What a reader should know, though it changes no verdict: that a kind being looked for is not served. */
+  readonly notes = new Set<string>();
+  /** Something that decides who the members are has not been read yet. */
+  loading = false;
+  /** The source that is adding members now. Absent for the objects that we installed. */
+  source: InventoryEntry['observed'];
+  private readonly inventory: Map<string, InventoryEntry>;
+  private readonly members = new Map<string, Member>();
+
+  constructor(
+    inventory: readonly InventoryEntry[],
+    private readonly reader: Reader,
+    /** Whether a rule or probe could look past the metadata of what a query finds. */
+    private readonly needsFullObject: (query: Query) => boolean,
+  ) {
+    this.inventory = new Map(inventory.map((entry) => [keyOf(entry), entry]));
+  }
+
+  get size(): number {
+    return this.members.size;
+  }
+
+  has(ref: ObjectRef): boolean {
+    return this.members.has(keyOf(ref));
+  }
+
+  sorted(): Member[] {
+    return [...this.members].sort(([a], [b]) => compareText(a, b)).map(([, member]) => member);
+  }
+
+  /** The members that the present source had in the last evaluation. */
+  previous(): InventoryEntry[] {
+    return [...this.inventory.values()].filter(({ observed }) => observed === this.source);
+  }
+
+  /** Reads objects that are to be members. */
+  find(asked: Query): NonNullable<Member['found']> {
+    const query = { ...asked, fullObject: this.needsFullObject(asked) };
+    const snapshot = this.reader.read(query);
+    if (snapshot.state === 'ready' && snapshot.unserved) this.notes.add(snapshot.unserved);
+    return { query, snapshot };
+  }
+
+  findByName(ref: ObjectRef): NonNullable<Member['found']> {
+    return this.find({ ...kindOf(ref), namespace: ref.namespace, name: ref.name });
+  }
+
+  /** The first source to add an object has it, and the object keeps its history whichever that is. */
+  add(ref: ObjectRef, found: Member['found'], initial?: Memory): void {
+    const key = keyOf(ref);
+    const added = this.members.get(key);
+    if (added) return void (added.found ??= found);
+    const stored = this.inventory.get(key);
+    const memory = stored?.memory ?? initial;
+    const entry = { ...plainRef(ref), observed: this.source, ...(memory && { memory }) };
+    this.members.set(key, { entry: stored && !this.source ? stored : entry, found });
+  }
+
+  markUnread(what: string, unread: Unread): void {
+    if (unread.state === 'loading') this.loading = true;
+    this.failures.push(`${what} ${describeUnread(unread)}`);
+  }
+
+  /** For when the record that lists the source's members cannot be read: they stay what they were. */
+  keepPrevious(record: string, unread: Unread): void {
+    this.markUnread(record, unread);
+    for (const entry of this.previous()) {
+      const found = this.findByName(entry);
+      // An object that is gone may have been dropped by the very revision that cannot be read.
+      const gone = found.snapshot.state === 'ready' && found.snapshot.objects.length === 0;
+      this.add(entry, gone ? { ...found, snapshot: unread } : found);
+    }
+  }
+}
+
+export function objectOf({ found }: Member): KubeObject | undefined {
+  return found?.snapshot.state === 'ready' ? found.snapshot.objects[0] : undefined;
+}

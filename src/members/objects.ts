@@ -1,0 +1,8 @@
+import type { MemberSource } from './member-list.js';
+
+/** Objects by name. */
+export const objectsSource: MemberSource = {
+  list({ objects = [] }, members) {
+    for (const ref of objects) members.add(ref, members.findByName(ref));
+  },
+};

@@ -1,0 +1,67 @@
+import { selectorProblem } from '../api/labels.js';
+import { LIMITS } from '../api/names.js';
+import { groupOf, refOf, type KubeObject, type Query } from '../api/object.js';
+import type { Observe } from '../api/types.js';
+import type { Member, MemberList, MemberSource } from './member-list.js';
+
+type Selector = NonNullable<Observe['selector']>;
+
+const DEFAULT_KINDS = [
+  ...['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'].map((kind) => ({ group: 'apps', kind })),
+  ...['Job', 'CronJob'].map((kind) => ({ group: 'batch', kind })),
+  ...['ReplicationController', 'Service'].map((kind) => ({ group: '', kind })),
+];
+
+/** Naming the version of these groups lets a selector share its watches with objects that are listed by name. */
+const AT_V1 = new Set(['', 'apps', 'batch']);
+
+function selectorQueries({ namespace, kinds, matchLabels, matchExpressions }: Selector): Query[] {
+  return (kinds?.length ? kinds : DEFAULT_KINDS).map(({ kind, group: given }) => {
+    const group = given ?? DEFAULT_KINDS.find((each) => each.kind === kind)?.group ?? '';
+    const version = AT_V1.has(group) ? 'v1' : undefined;
+    return { group, version, kind, namespace, selector: { matchLabels, matchExpressions } };
+  });
+}
+
+/**
+ * What a selector finds leaves the bundle when it is deleted. A Deployment's ReplicaSets and a CronJob's Jobs
+ * inherit its labels, but it already speaks for them, so they count only when their kind is asked for.
+ */
+function belongs({ kinds }: Selector, { kind, metadata }: KubeObject): boolean {
+  if (metadata.deletionTimestamp) return false;
+  if (kinds?.length || (kind !== 'ReplicaSet' && kind !== 'Job')) return true;
+  return !metadata.ownerReferences?.some(({ controller }) => controller);
+}
+
+function select(selector: Selector, asked: Query, members: MemberList): NonNullable<Member['found']> {
+  const problem = selectorProblem(selector);
+  if (problem) return { query: asked, snapshot: { state: 'failed', message: problem } };
+  const { query, snapshot } = members.find(asked);
+  if (snapshot.state !== 'ready') return { query, snapshot };
+  const objects = snapshot.objects.filter((object) => belongs(selector, object));
+  const added = objects.filter((object) => !members.has(refOf(object))).length;
+  if (added === 0 || members.size + added <= LIMITS.objects)
+    return { query, snapshot: { state: 'ready', objects } };
+  const message = `they take the bundle past the limit of ${LIMITS.objects} objects`;
+  return { query, snapshot: { state: 'failed', message } };
+}
+
+/** Whatever matches a label selector, as objects come and go. */
+export const selectorSource: MemberSource = {
+  list({ selector }, members) {
+    if (!selector) return;
+    for (const asked of selectorQueries(selector)) {
+      const { query, snapshot } = select(selector, asked, members);
+      if (snapshot.state === 'ready') {
+        for (const object of snapshot.objects)
+          members.add(refOf(object), { query, snapshot: { state: 'ready', objects: [object] } });
+        continue;
+      }
+      members.markUnread(`${query.kind} objects`, snapshot);
+      for (const entry of members.previous()) {
+        if (entry.kind === query.kind && groupOf(entry.apiVersion) === query.group)
+          members.add(entry, { query, snapshot });
+      }
+    }
+  },
+};

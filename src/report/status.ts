@@ -1,0 +1,50 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { BundleDeployment, BundleStatus } from '../api/types.js';
+import type { Report } from '../engine/report.js';
+import { conditionsFor, installationOf, mergeConditions } from './conditions.js';
+import { wordReport } from './health.js';
+
+/** The whole of a bundle's status, from the installer's record and a report. `request` is `requestOf(spec)`. */
+export function nextStatus(
+  { metadata, status: previous = {} }: BundleDeployment,
+  request: string | undefined,
+  report: Report,
+  now: number,
+): BundleStatus {
+  const active = request === undefined ? undefined : previous.install?.active;
+  const { record } = report;
+  // While the record cannot be read, the revision that was last seen stands.
+  const revision =
+    record?.state === 'ready' ? record.revision : record?.state === 'unread' && previous.activeBundle;
+  const neverInstalled = request !== undefined && !active && !previous.health;
+  const worded = neverInstalled ? undefined : wordReport(report, previous.health, now);
+  const observedGeneration = metadata.generation ?? 0;
+  const conditions = conditionsFor(installationOf(request, previous.install), worded, previous);
+  const status: BundleStatus = {
+    observedGeneration,
+    conditions: mergeConditions(previous.conditions, conditions, observedGeneration, now),
+    activeBundle: active ? `${metadata.name}-${active.content}` : revision || undefined,
+    resolvedSource: active?.resolvedSource,
+    health: worded?.health,
+    inventory: worded ? report.members.map(({ entry }) => entry) : previous.inventory,
+    install: previous.install,
+  };
+  return Object.fromEntries(Object.entries(status).filter(([, value]) => value !== undefined));
+}
+
+function withoutWording({ conditions, health, ...rest }: BundleStatus): unknown {
+  return {
+    ...rest,
+    conditions: conditions?.map(({ message: _, ...condition }) => condition),
+    health: health && { ...health, findings: undefined, history: undefined },
+  };
+}
+
+export function changeBetween(
+  previous: BundleStatus = {},
+  next: BundleStatus,
+): 'none' | 'wording' | 'substance' {
+  if (!isDeepStrictEqual(withoutWording(previous), withoutWording(next))) return 'substance';
+  const same = isDeepStrictEqual([previous.conditions, previous.health], [next.conditions, next.health]);
+  return same ? 'none' : 'wording';
+}
