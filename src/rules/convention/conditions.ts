@@ -1,7 +1,7 @@
 import { field, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
-import { conditionsOf, describeCondition, describeLag, isStale, type Condition } from '../conditions.js';
-import type { Sense, Signal } from './signal.js';
+import { conditionsOf, describeLag, isStale, type Condition } from '../conditions.js';
+import { signalsFor, type Sense, type Signal } from './signal.js';
 import {
   reportsError,
   reportsWait,
@@ -87,7 +87,7 @@ function senseOfActivity(condition: Condition, summary?: Condition): Sense | und
   const { type, status, reason } = condition;
   const tone = toneOf(reason);
   if (status !== 'True') return status === 'False' && tone === 'failed' ? 'failed' : undefined;
-  if (type === 'Reconciling' || type === 'Issuing') return 'reconciling';
+  if (type === 'Reconciling') return 'reconciling';
   if (tone === 'working' || ROLLING.test(reason) || /\bretry/.test(wordsOf(reason))) return 'working';
   if (summary?.status === 'True' && predates(condition, summary)) return undefined;
   const ended = ROLLED_OUT.test(reason) || (tone === 'good' && !reason.endsWith('Started'));
@@ -189,12 +189,11 @@ export function conditionSignals(object: KubeObject, holder: unknown): Signal[] 
   const signals = conditions.flatMap((condition): Signal[] => {
     const sense = isStale(object, condition) ? undefined : senseOf(condition, summary);
     if (!sense) return [];
-    const message = describeCondition(condition);
     if (sense === 'good' && isUnfinishedRun(object.kind, condition, summary))
-      return [{ sense: 'incomplete', message }];
+      return signalsFor('incomplete', condition);
     // `Ready=Unknown` says that a new attempt is under way.
     const superseded = sense === 'failed' && summary?.type === 'Ready' && summary.status === 'Unknown';
-    return [{ sense: superseded ? 'working' : sense, message }];
+    return signalsFor(superseded ? 'working' : sense, condition);
   });
   return [...signals, ...staleSignals(object, conditions, summary)];
 }

@@ -77,8 +77,7 @@ function signalOf(kind: string, holder: unknown, key: string): Signal | undefine
   if (!value || !PHASE.test(name)) return undefined;
   const message = describe(holder, key, value);
   const main = MAIN_PHASE.test(name);
-  if ((main || key === 'jobStatus') && runsOnce(kind) && wordsOf(value) === 'running')
-    return { sense: 'incomplete', message };
+  if (main && runsOnce(kind) && wordsOf(value) === 'running') return { sense: 'incomplete', message };
   const sense = main ? senseOfPhase(holder, value) : senseOfSide(value);
   return sense && { sense, message };
 }

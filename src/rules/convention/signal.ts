@@ -1,4 +1,6 @@
+import type { KubeObject } from '../../api/object.js';
 import { compareText } from '../../api/text.js';
+import { describeCondition, type Condition } from '../conditions.js';
 import { PASS, type Outcome, type Result } from '../result.js';
 
 /** What one part of a status can say, and its outcome. Where parts disagree, the earliest entry here decides. */
@@ -27,6 +29,15 @@ export interface Signal {
   sense: Sense;
   /** What was seen, in the operator's own words. */
   message: string;
+  condition?: Condition;
+}
+
+/** An operator's own rule. It is given what the conventions read in an object, and returns what is really so. */
+export type Correction = (object: KubeObject, signals: Signal[]) => Signal[];
+
+/** The signal of a condition, or none if the condition is absent. */
+export function signalsFor(sense: Sense, condition: Condition | undefined): Signal[] {
+  return condition ? [{ sense, message: describeCondition(condition), condition }] : [];
 }
 
 const PRECEDENCE = Object.keys(OUTCOMES);

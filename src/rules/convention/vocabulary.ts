@@ -59,12 +59,6 @@ const DENIED = new RegExp(
   'g',
 );
 
-/** An operator makes its own pods, so their absence is a lack, where that of a Secret it was pointed to is a fault. */
-const OWN_PODS = '(?:pods?|stateful set)';
-const NOT_YET_MADE = new RegExp(
-  `\\b(?:(?:missing|could not find) ${OWN_PODS}|${OWN_PODS} (?:not found|missing))$`,
-);
-
 /** The first that matches decides. */
 const TONES: readonly (readonly [Tone, RegExp])[] = [
   ['failed', new RegExp(`(?:${ERROR}|${FAULT})(?! over)`)],
@@ -96,7 +90,7 @@ export function wordsOf(text: string): string {
 }
 
 function claimsOf(text: string): string {
-  return wordsOf(text).replace(DENIED, '').replace(NOT_YET_MADE, 'pending');
+  return wordsOf(text).replace(DENIED, '');
 }
 
 export function toneOf(text: string): Tone | undefined {

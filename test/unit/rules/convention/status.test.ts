@@ -49,7 +49,6 @@ describe('fields', () => {
 
   it.each([
     ['Backup', { phase: 'Running' }, 'Awaiting'],
-    ['TrainingJob', { jobStatus: 'RUNNING' }, 'Awaiting'],
     ['TrainingJob', conditions('Created=True'), 'Awaiting'],
     ['TrainingJob', conditions('Created=True', 'Running=True'), 'Awaiting'],
     ['TrainingJob', conditions('Created=True', 'Running=False', 'Succeeded=True'), 'Pass'],

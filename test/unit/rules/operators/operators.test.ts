@@ -1,13 +1,5 @@
 import { expect, it } from 'vitest';
-import { probeSchema } from '../../../../src/api/schema/probe.js';
-import { compileProbe } from '../../../../src/probes/compile.js';
-import { OPERATOR_PROBES } from '../../../../src/rules/convention/operators.js';
-import { conditions, judge, widget } from './fixtures.js';
-
-it.each(OPERATOR_PROBES)('the probe for $selector.group is one that a user could write', (spec) => {
-  expect(probeSchema.safeParse(spec).error).toBeUndefined();
-  expect(compileProbe(spec).error).toBeUndefined();
-});
+import { conditions, judge, widget } from '../convention/fixtures.js';
 
 const HUB = 'cluster.open-cluster-management.io';
 const seen = (text: string) =>
@@ -35,6 +27,9 @@ it.each([
   ['kubevirt.io', 'VirtualMachine', { printableStatus: 'Stopped', ...absent }, 'Pass'],
   ['kubevirt.io', 'VirtualMachine', { printableStatus: 'Starting', ...conditions('Ready=False') }, 'Working'],
   ['kubevirt.io', 'VirtualMachine', { printableStatus: 'ErrorUnschedulable' }, 'Failed'],
+  ['cert-manager.io', 'Certificate', conditions('Ready=False/Expired', 'Issuing=True/Expired'), 'Working'],
+  ['rabbitmq.com', 'RabbitmqCluster', conditions('AllReplicasReady=False/MissingStatefulSet'), 'NotReady'],
+  ['ray.io', 'RayJob', { jobStatus: 'RUNNING' }, 'Awaiting'],
   ['longhorn.io', 'Volume', { state: 'attached', robustness: 'healthy' }, 'Pass'],
   ['longhorn.io', 'Volume', { state: 'detached', robustness: 'faulted' }, 'Failed'],
   [HUB, 'ManagedCluster', seen('True'), 'Pass'],
