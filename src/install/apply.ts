@@ -1,7 +1,7 @@
 import { describeRef, groupKindOf, refOf, type KubeObject } from '../api/object.js';
 import { retry } from '../kube/backoff.js';
 import { hasCode } from '../kube/errors.js';
-import { forEach } from './each.js';
+import { inParallel } from './parallel.js';
 import { isFromManifest, withoutForeignFields } from './foreign-fields.js';
 import { isConflict, ObjectError, type ObjectClient } from './object-client.js';
 import { inWaves } from './order.js';
@@ -17,15 +17,15 @@ import {
   withOwner,
   type Owner,
 } from './ownership.js';
-import { kindDefinedBy } from './place.js';
+import { kindDefinedBy } from './normalize.js';
 
 /** One object to write. */
 export interface Change {
   object: KubeObject;
   /** The same object in the installed version. */
   previous?: KubeObject;
-  /** It holds an object that is kept, and so must be kept too. */
-  shelters?: boolean;
+  /** It is a Namespace or CRD that contains a kept object, and so must be kept too. */
+  containsKept?: boolean;
   /** Its metadata in the cluster, if it exists. */
   live?: KubeObject;
 }
@@ -45,7 +45,7 @@ export async function checkOwnership(
   owner: Owner,
   isInstalling: (bundle: string) => Promise<boolean>,
 ): Promise<Change[]> {
-  await forEach(changes, async (change) => {
+  await inParallel(changes, async (change) => {
     change.live = await client.get(refOf(change.object));
   });
   const isWritable = async (live: KubeObject): Promise<boolean> => {
@@ -73,7 +73,7 @@ export async function applyAll(
 ): Promise<void> {
   const newKinds = new Set(changes.map(({ object }) => kindDefinedBy(object)));
   for (const wave of inWaves(changes, ({ object }) => refOf(object))) {
-    await forEach(wave, async (change) => {
+    await inParallel(wave, async (change) => {
       // A CRD takes a moment to be served, and so does a change to its schema.
       const settling = (error: unknown): boolean =>
         newKinds.has(groupKindOf(change.object)) &&
@@ -91,7 +91,7 @@ export async function applyAll(
 
 function applyOne(
   client: ObjectClient,
-  { object, previous, shelters, live: known }: Change,
+  { object, previous, containsKept, live: known }: Change,
   owner: Owner,
 ): Promise<void> {
   let attempts = 0;
@@ -99,14 +99,14 @@ function applyOne(
     const live = attempts++ === 0 ? known : await client.get(refOf(object));
     if (live && known && live.metadata.uid !== known.metadata.uid && !isOwn(live, owner))
       throw new Error(`${describeRef(refOf(object))} was replaced while it was being applied`);
-    const kept = shelters || isToBeKept({ object, live }, owner);
+    const kept = containsKept || isToBeKept({ object, live }, owner);
     const desired = withOwner(live ? withoutForeignFields(object, previous, live) : object, owner, kept);
-    // Who owns which field was read from this version, and an autoscaler may act at any time.
-    // For an object that never holds still, it has to be enough that it is the same object.
+    // Field ownership was read at this resourceVersion, so the apply must fail if the object has changed since.
+    // After four conflicts the object is changing too often for that, and only its uid is required to match.
     if (attempts < 5) desired.metadata.resourceVersion = live?.metadata.resourceVersion;
     else desired.metadata.uid = live?.metadata.uid;
     const applied = await client.apply(desired);
-    // References that we did not write, such as RukPak's, would still have a kept object collected.
+    // An apply leaves other managers' owner references, such as RukPak's, which would get a kept object deleted.
     const references = applied.metadata.ownerReferences ?? [];
     const wanted = references.filter((each) => !isBundleReference(each) || (!kept && each.uid === owner.uid));
     if (wanted.length < references.length || applied.metadata.annotations?.[RELEASED_BY])

@@ -27,7 +27,7 @@ const PARTS_LABEL = `${GROUP}/parts`;
 export class ContentStore {
   /** By bundle, the versions that may be stored, so that finding nothing to delete takes no request. */
   private readonly versions = new Map<string, Set<string>>();
-  private surveyed?: Promise<unknown>;
+  private listed?: Promise<unknown>;
 
   constructor(
     private readonly transport: Transport,
@@ -80,16 +80,16 @@ export class ContentStore {
       .catch(() => undefined);
   }
 
-  /** Whether any other version is stored, be it by a predecessor that was killed before it could delete it. */
-  async holdsMoreThan(owner: Owner, content: string): Promise<boolean> {
-    await (this.surveyed ??= this.survey());
+  /** Whether any other version is stored, including one that an earlier leader did not get to delete. */
+  async hasOtherVersions(owner: Owner, content: string): Promise<boolean> {
+    await (this.listed ??= this.listVersions());
     return [...(this.versions.get(owner.name) ?? [])].some((each) => each !== content);
   }
 
-  /** For a bundle that is gone, or with none named, for when another process may have used the store. */
+  /** Drops what is cached about a deleted bundle. With no name, lists the store again: the leader has changed. */
   forget(bundle?: string): void {
     if (bundle) this.versions.delete(bundle);
-    else this.surveyed = undefined;
+    else this.listed = undefined;
   }
 
   /** Deletes every version but one, or with none given, all. */
@@ -102,7 +102,7 @@ export class ContentStore {
     this.versions.set(owner.name, new Set(except ? [except] : []));
   }
 
-  private async survey(): Promise<void> {
+  private async listVersions(): Promise<void> {
     const { transport, namespace } = this;
     const collection = { resource: SECRETS, namespace, labelSelector: BUNDLE_LABEL, metadataOnly: true };
     try {

@@ -33,12 +33,12 @@ export function withoutForeignFields(
   const result = structuredClone(next);
   for (const entry of entries) {
     if (isOurs(entry) || !isRecord(entry.fieldsV1) || (!previous && entry.subresource !== 'scale')) continue;
-    cede(result, previous ?? next, entry.fieldsV1, ours, []);
+    dropForeign(result, previous ?? next, entry.fieldsV1, ours, []);
   }
   return result;
 }
 
-function cede(
+function dropForeign(
   next: unknown,
   previous: unknown,
   theirs: FieldSet,
@@ -49,7 +49,7 @@ function cede(
     if (!isRecord(below)) continue;
     if (step.startsWith('k:')) {
       const identity = JSON.parse(step.slice(2)) as Record<string, unknown>;
-      cede(
+      dropForeign(
         itemOf(next, identity),
         itemOf(previous, identity),
         below,
@@ -59,7 +59,7 @@ function cede(
     } else if (step.startsWith('f:') && isRecord(next)) {
       const name = step.slice(2);
       const [value, before] = [field(next, name), field(previous, name)];
-      if (Object.keys(below).length > 0) cede(value, before, below, field(ours, step), []);
+      if (Object.keys(below).length > 0) dropForeign(value, before, below, field(ours, step), []);
       else if (!field(ours, step) && !keys.includes(name) && isDeepStrictEqual(value, before))
         delete next[name];
     }

@@ -12,10 +12,10 @@ import type { Request, Transport } from '../kube/transport.js';
 const WRITE_TIMEOUT_MS = 35_000;
 
 /** The refusals that are known to say nothing about a Secret's content. */
-const HARMLESS =
+const SAFE_TO_QUOTE =
   /^\S+ "[^"]*" (not found|is forbidden: (User "|unable to create new content|exceeded quota))/;
 
-/** A failed request, told in terms of its object. */
+/** A failed request. The message names the object. */
 export class ObjectError extends Error {
   constructor(action: string, ref: ObjectRef, cause: unknown) {
     super(`cannot ${action} ${describeRef(ref)}: ${explain(ref, cause)}`, { cause });
@@ -27,15 +27,15 @@ function abridged(message: string): string {
   return message.length > 800 ? `${message.slice(0, 300)} ... ${message.slice(-300)}` : message;
 }
 
-/** The API server and webhooks quote what they refuse, in forms that no search for the values would find. */
+/** A refusal may quote a Secret's values in any encoding, so the whole reply is withheld instead of redacted. */
 function explain(ref: ObjectRef, error: unknown): string {
-  if (groupKindOf(ref) !== 'Secret' || !(error instanceof ApiError) || HARMLESS.test(error.message))
+  if (groupKindOf(ref) !== 'Secret' || !(error instanceof ApiError) || SAFE_TO_QUOTE.test(error.message))
     return abridged(messageOf(error));
   const fields = error.fields.length > 0 ? ` at ${[...new Set(error.fields)].sort().join(', ')}` : '';
   return `refused with HTTP ${error.code}${fields}; the reply is withheld, since it may quote the Secret's values`;
 }
 
-/** Reads and writes a bundle's objects, as its ServiceAccount if it has one. Only metadata is ever read back. */
+/** Reads and writes a bundle's objects, as its ServiceAccount if it has one. Replies hold only metadata. */
 export class ObjectClient {
   private readonly identity: OutgoingHttpHeaders;
 
@@ -99,15 +99,19 @@ export class ObjectClient {
       resource = await (exactVersion
         ? discovery.resolve(kindOf(ref))
         : discovery.resolveAnyVersion(kindOf(ref)));
-      const accept = request.method === 'DELETE' ? {} : METADATA_ONLY;
-      const { metadata } = await this.transport.json<KubeObject>({
+      // Only a CRD's spec says which kind it defines.
+      const fullObject = request.method
+        ? request.method === 'DELETE'
+        : ref.kind === 'CustomResourceDefinition';
+      const accept = fullObject ? {} : METADATA_ONLY;
+      const reply = await this.transport.json<KubeObject>({
         ...request,
         path: pathOf(resource, ref),
         headers: { ...request.headers, ...accept, ...this.identity },
         timeoutMs: request.method && WRITE_TIMEOUT_MS,
         signal,
       });
-      return { apiVersion: ref.apiVersion, kind: ref.kind, metadata };
+      return { ...reply, apiVersion: ref.apiVersion, kind: ref.kind };
     };
     try {
       return await retryTransient(attempt, signal);

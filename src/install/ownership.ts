@@ -1,11 +1,17 @@
 import { recordsAt, stringAt } from '../api/json.js';
 import { API_VERSION, BUNDLE_DEPLOYMENTS, GROUP, OWNER_KIND_LABEL, OWNER_NAME_LABEL } from '../api/names.js';
-import { groupKindOf, type KubeObject, type ObjectMeta, type OwnerReference } from '../api/object.js';
-import { kindDefinedBy } from './place.js';
+import {
+  groupKindOf,
+  type KubeObject,
+  type ObjectMeta,
+  type ObjectRef,
+  type OwnerReference,
+} from '../api/object.js';
+import { kindDefinedBy } from './normalize.js';
 
 const KIND = BUNDLE_DEPLOYMENTS.kind;
 
-/** Names the bundle that let an object go, so that going back to an older version can pick it up again. */
+/** Names the bundle that dropped an object without deleting it, so that a later version can take it back. */
 export const RELEASED_BY = `${GROUP}/released-by`;
 
 export const RESOURCE_POLICY = 'helm.sh/resource-policy';
@@ -29,15 +35,15 @@ export function isMarkedKept({ metadata }: KubeObject): boolean {
   return metadata.annotations?.[RESOURCE_POLICY] === 'keep';
 }
 
-/** Whether an object must outlive its place in the bundle. */
+/** Whether an object stays in the cluster when it is pruned or its bundle is deleted. */
 export function isKept(object: KubeObject, owner: Owner): boolean {
   return isMarkedKept(object) || (!owner.deleteAll && HOLDS_DATA.has(groupKindOf(object)));
 }
 
-/** Tells which Namespaces and CRDs hold one of these objects, and would take it along if they were deleted. */
-export function sheltersOf(kept: readonly KubeObject[], namespace?: string): (object: KubeObject) => boolean {
-  const held = kept.filter((object) => groupKindOf(object) !== 'Namespace');
-  const namespaces = new Set(held.map(({ metadata }) => metadata.namespace ?? namespace));
+/** Tells whether a Namespace or a CRD contains one of these objects, so that deleting it would delete them too. */
+export function containsAny(refs: readonly ObjectRef[]): (container: KubeObject) => boolean {
+  const held = refs.filter((ref) => groupKindOf(ref) !== 'Namespace');
+  const namespaces = new Set(held.map(({ namespace }) => namespace));
   const kinds = new Set<string | undefined>(held.map(groupKindOf));
   return (object) =>
     groupKindOf(object) === 'Namespace'
@@ -76,7 +82,7 @@ export function withOwner(object: KubeObject, owner: Owner, kept: boolean): Kube
   return { ...object, metadata };
 }
 
-/** Whose a stranger's object is, as well as can be told. */
+/** Says who owns an object that is not this bundle's, as far as its metadata shows. */
 export function describeOwner({ metadata }: KubeObject): string {
   const { annotations = {}, labels = {}, ownerReferences = [] } = metadata;
   const bundle = bundleOf(metadata);

@@ -1,10 +1,11 @@
 import { OWNER_KIND_LABEL, OWNER_NAME_LABEL } from '../api/names.js';
-import { groupKindOf, type KubeObject, type ObjectRef } from '../api/object.js';
+import type { KubeObject, ObjectRef } from '../api/object.js';
 import { retry } from '../kube/backoff.js';
-import { forEach } from './each.js';
+import { inParallel } from './parallel.js';
 import { isConflict, type ObjectClient } from './object-client.js';
 import { inWaves } from './order.js';
 import {
+  containsAny,
   isBundleReference,
   isKept,
   isMarkedKept,
@@ -19,13 +20,13 @@ function withoutBundleReferences({ metadata }: KubeObject): Record<string, unkno
 }
 
 /** Acts on each object that is still the owner's. One that someone else has taken, or replaced, is left alone. */
-async function withOwn(
+async function forEachOwned(
   client: ObjectClient,
   refs: readonly ObjectRef[],
   owner: Owner,
   action: (live: KubeObject, ref: ObjectRef) => Promise<void>,
 ): Promise<void> {
-  await forEach(refs, (ref) => {
+  await inParallel(refs, (ref) => {
     const attempt = async (): Promise<void> => {
       const live = await client.get(ref);
       if (live && isOwn(live, owner)) await action(live, ref);
@@ -34,34 +35,18 @@ async function withOwn(
   });
 }
 
-/** Whether deleting a Namespace or a CRD would take with it an object that is staying. */
-async function holdsAny(
-  client: ObjectClient,
-  container: ObjectRef,
-  staying: readonly ObjectRef[],
-): Promise<boolean> {
-  if (groupKindOf(container) === 'Namespace')
-    return staying.some(({ namespace }) => namespace === container.name);
-  if (container.kind !== 'CustomResourceDefinition') return false;
-  const group = container.name.slice(container.name.indexOf('.') + 1);
-  for (const ref of staying.filter(({ apiVersion }) => apiVersion.startsWith(`${group}/`))) {
-    const { plural } = await client.discovery.resolve({ group, kind: ref.kind });
-    if (`${plural}.${group}` === container.name) return true;
-  }
-  return false;
-}
-
-/** Once an object has left the inventory, only a mark on its Namespace and CRD tells that they must stay too. */
+/** A kept object leaves the inventory, so its Namespace and CRD are annotated to keep later upgrades from deleting them. */
 async function keepContainers(
   client: ObjectClient,
   ref: ObjectRef,
   candidates: readonly ObjectRef[],
   owner: Owner,
 ): Promise<void> {
-  const containers: ObjectRef[] = [];
-  for (const each of candidates) if (await holdsAny(client, each, [ref])) containers.push(each);
-  await withOwn(client, containers, owner, async (live) => {
-    if (isMarkedKept(live)) return;
+  const containers = candidates.filter(
+    ({ kind }) => kind === 'Namespace' || kind === 'CustomResourceDefinition',
+  );
+  await forEachOwned(client, containers, owner, async (live) => {
+    if (isMarkedKept(live) || !containsAny([ref])(live)) return;
     await client.patchMetadata(live, {
       ...withoutBundleReferences(live),
       annotations: { [RESOURCE_POLICY]: 'keep' },
@@ -69,19 +54,20 @@ async function keepContainers(
   });
 }
 
-/** Deletes what a new version has dropped, and returns what it let go instead. It can be run again at any point. */
+/** Deletes what a new version has dropped, and returns what it kept in the cluster instead. It can be run again at any point. */
 export async function prune(
   client: ObjectClient,
   dropped: readonly ObjectRef[],
   staying: readonly ObjectRef[],
   owner: Owner,
 ): Promise<ObjectRef[]> {
-  const letGo: ObjectRef[] = [];
+  const released: ObjectRef[] = [];
   for (const wave of inWaves(dropped, (ref) => ref).reverse()) {
-    await withOwn(client, wave, owner, async (live, ref) => {
-      const released =
+    const containsStaying = containsAny([...staying, ...released]);
+    await forEachOwned(client, wave, owner, async (live, ref) => {
+      const wasReleased =
         live.metadata.labels?.[OWNER_NAME_LABEL] === undefined && live.metadata.annotations?.[RELEASED_BY];
-      if (!released && !isKept(live, owner) && !(await holdsAny(client, ref, [...staying, ...letGo]))) {
+      if (!wasReleased && !isKept(live, owner) && !containsStaying(live)) {
         return client.delete(live);
       }
       if (isMarkedKept(live)) await keepContainers(client, ref, [...staying, ...dropped], owner);
@@ -90,15 +76,15 @@ export async function prune(
         labels: { [OWNER_KIND_LABEL]: null, [OWNER_NAME_LABEL]: null },
         annotations: { [RELEASED_BY]: owner.name },
       });
-      letGo.push(ref);
+      released.push(ref);
     });
   }
-  return letGo;
+  return released;
 }
 
 /** Leaves objects in place, labels and all, but no longer to be deleted with the bundle. */
 export function disown(client: ObjectClient, refs: readonly ObjectRef[], owner: Owner): Promise<void> {
-  return withOwn(client, refs, owner, async (live) => {
+  return forEachOwned(client, refs, owner, async (live) => {
     if (live.metadata.ownerReferences?.some(isBundleReference))
       await client.patchMetadata(live, withoutBundleReferences(live));
   });

@@ -17,9 +17,9 @@ export function installController(shared: Shared): WorkQueue {
     log,
   });
   bundles.onChange((name, before, after) => {
-    const change = loop.weigh(before, after);
-    if (change === 'supersedes') queue.restart(name);
-    else if (change === 'matters') queue.add(name);
+    const change = loop.classifyChange(before, after);
+    if (change === 'restart') queue.restart(name);
+    else if (change === 'enqueue') queue.add(name);
   });
   leadership.onChange(() => {
     for (const name of bundles.names()) queue.restart(name);

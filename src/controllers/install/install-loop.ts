@@ -4,7 +4,7 @@ import { BUNDLE_DEPLOYMENTS, LIMITS } from '../../api/names.js';
 import { describeRef, keyOf } from '../../api/object.js';
 import { messageOf, printable, truncate } from '../../api/text.js';
 import type { BundleDeployment, BundleStatus, InstallRecord, Revision } from '../../api/types.js';
-import { Claims } from '../../install/claims.js';
+import { ObjectLocks } from '../../install/object-locks.js';
 import { ContentStore } from '../../install/content-store.js';
 import { Installer, recreatable } from '../../install/installer.js';
 import { ObjectClient } from '../../install/object-client.js';
@@ -19,15 +19,15 @@ import { hasRukPakFinalizer, removeRukPakFinalizers } from './rukpak.js';
 import { SourceWatch } from './source-watch.js';
 import { UnpackError, Versions } from './versions.js';
 
-/** An object can be deleted again before it is seen to be back, and then no change of status would prompt us. */
+/** A recreated object can be deleted again before the health loop sees it. The status does not change then, so poll. */
 const RECREATE_CHECK_MS = 5000;
 
 export interface InstallLoopOptions extends Shared {
   enqueue(name: string): void;
 }
 
-/** One reconcile of one bundle. */
-interface Job {
+/** What one reconcile of one bundle works with. */
+interface Context {
   bundle: Bundle;
   owner: Owner;
   installer: Installer;
@@ -46,7 +46,7 @@ function toRecreate({ spec, status }: Bundle): ReturnType<typeof recreatable> {
 export class InstallLoop {
   private readonly store: ContentStore;
   private readonly sources: SourceWatch;
-  private readonly claims = new Claims();
+  private readonly locks = new ObjectLocks();
 
   constructor(private readonly options: InstallLoopOptions) {
     this.store = new ContentStore(options.transport, options.namespace);
@@ -54,18 +54,18 @@ export class InstallLoop {
     options.leadership.onChange(() => this.store.forget());
   }
 
-  /** What a change to a bundle means for installing. Most, such as a new verdict, mean nothing. */
-  weigh(before: Bundle | undefined, after: Bundle | undefined): 'supersedes' | 'matters' | undefined {
-    if (!before || !after || before.request !== after.request) return 'supersedes';
-    if (before.metadata.deletionTimestamp !== after.metadata.deletionTimestamp) return 'supersedes';
-    if (hasRukPakFinalizer(after) || (before.status?.install && !after.status?.install)) return 'matters';
+  /** Whether a change to a bundle aborts the running reconcile, needs another, or, like most, needs nothing. */
+  classifyChange(before: Bundle | undefined, after: Bundle | undefined): 'restart' | 'enqueue' | undefined {
+    if (!before || !after || before.request !== after.request) return 'restart';
+    if (before.metadata.deletionTimestamp !== after.metadata.deletionTimestamp) return 'restart';
+    if (hasRukPakFinalizer(after) || (before.status?.install && !after.status?.install)) return 'enqueue';
     const missing = toRecreate(after).map(keyOf);
     return missing.length > 0 && !isDeepStrictEqual(missing, toRecreate(before).map(keyOf))
-      ? 'matters'
+      ? 'enqueue'
       : undefined;
   }
 
-  /** A server that hangs takes up only its own workers, and bundles that keep failing only theirs. */
+  /** Each source host has its own workers, and so do retries, so a hung host or a failing bundle delays no others. */
   laneOf(name: string, failing: boolean): string {
     const bundle = this.options.bundles.get(name);
     const source =
@@ -85,25 +85,25 @@ export class InstallLoop {
     if (!bundle) this.store.forget(name);
     if (!bundle || bundle.metadata.deletionTimestamp) return undefined;
 
-    const job = this.jobFor(bundle, signal);
-    if (observeOnly) return this.decline(job);
-    if (!bundle.request) return this.release(job);
-    // Neither of these may keep the other from being tried.
-    const [recreated] = await Promise.allSettled([this.recreate(job)]);
-    await this.converge(job, bundle.request);
+    const context = this.contextFor(bundle, signal);
+    if (observeOnly) return this.decline(context);
+    if (!bundle.request) return this.release(context);
+    // A failure to recreate must not block an upgrade, nor the reverse.
+    const [recreated] = await Promise.allSettled([this.recreate(context)]);
+    await this.converge(context, bundle.request);
     if (recreated.status === 'rejected') throw recreated.reason;
     return recreated.value;
   }
 
-  private async converge(job: Job, request: string): Promise<void> {
-    const { bundle, owner, installer, versions, signal } = job;
+  private async converge(context: Context, request: string): Promise<void> {
+    const { bundle, owner, installer, versions, signal } = context;
     const { active, target, failure } = bundle.status?.install ?? {};
     const sourceHash = this.sources.hashOf(bundle);
     if (sourceHash === undefined) return;
     const inPlace = !target && active?.request === request;
     if (inPlace && active.source === sourceHash) {
-      if (failure) await job.record((install) => ({ ...install, failure: undefined }));
-      return this.discardAllBut(job, active.content);
+      if (failure) await context.record((install) => ({ ...install, failure: undefined }));
+      return this.discardAllBut(context, active.content);
     }
 
     let revision: Revision | undefined;
@@ -111,7 +111,7 @@ export class InstallLoop {
       const next = await versions.wanted(request, sourceHash);
       revision = next.revision;
       if (inPlace && active.content === revision.content) {
-        await job.record(({ note }) => ({ active: revision, note }));
+        await context.record(({ note }) => ({ active: revision, note }));
       } else {
         await installer.install(next, active && (await versions.installed(active)));
         this.options.log.info({ name: owner.name, content: revision.content }, 'installed');
@@ -121,13 +121,14 @@ export class InstallLoop {
         await this.recordFailure(bundle, request, error, revision);
       throw error;
     }
-    await this.discardAllBut(job, revision.content);
+    await this.discardAllBut(context, revision.content);
   }
 
-  private async discardAllBut(job: Job, content: string): Promise<void> {
-    if (!(await this.store.holdsMoreThan(job.owner, content))) return;
-    const { active, target } = await job.reread();
-    if (active?.content === content && !target) await this.store.discard(job.owner, content, job.signal);
+  private async discardAllBut(context: Context, content: string): Promise<void> {
+    if (!(await this.store.hasOtherVersions(context.owner, content))) return;
+    const { active, target } = await context.reread();
+    if (active?.content === content && !target)
+      await this.store.discard(context.owner, content, context.signal);
   }
 
   private async recordFailure(
@@ -138,20 +139,20 @@ export class InstallLoop {
   ): Promise<void> {
     const message = truncate(printable(messageOf(error)), LIMITS.messageBytes);
     const failure = { request, step: error instanceof UnpackError ? 'Unpack' : 'Apply', message } as const;
-    // The reconcile's own signal may be the very deadline that is being reported.
-    await this.jobFor(bundle, AbortSignal.timeout(20_000)).record((install) => ({
+    // The failure may be that the reconcile timed out, so this write needs a signal of its own.
+    await this.contextFor(bundle, AbortSignal.timeout(20_000)).record((install) => ({
       ...install,
       target: target ?? install.target,
       failure,
     }));
   }
 
-  private async recreate(job: Job): Promise<number | undefined> {
-    const { bundle, installer, versions } = job;
+  private async recreate(context: Context): Promise<number | undefined> {
+    const { bundle, installer, versions } = context;
     const missing = toRecreate(bundle);
     const active = bundle.status?.install?.active;
     if (missing.length === 0 || !active) return undefined;
-    if (!isDeepStrictEqual((await job.reread()).active, active)) return RECREATE_CHECK_MS;
+    if (!isDeepStrictEqual((await context.reread()).active, active)) return RECREATE_CHECK_MS;
     const installed = await versions.installed(active);
     if (!installed)
       throw new Error("cannot recreate deleted objects: the installed version's content is lost");
@@ -161,21 +162,21 @@ export class InstallLoop {
     return RECREATE_CHECK_MS;
   }
 
-  private async release(job: Job): Promise<undefined> {
-    const { bundle, owner, installer, signal } = job;
+  private async release(context: Context): Promise<undefined> {
+    const { bundle, owner, installer, signal } = context;
     if (!bundle.status?.install) return;
-    // If the source is back by now, this finds that out, which calls the reconcile off.
-    await job.reread();
+    // The cache may be stale. If the spec has a source again, this read updates the cache, which aborts the reconcile.
+    await context.reread();
     await this.store.discard(owner, undefined, signal);
     await installer.release(bundle.status.inventory);
   }
 
-  private async decline(job: Job): Promise<undefined> {
-    const { request, status } = job.bundle;
+  private async decline(context: Context): Promise<undefined> {
+    const { request, status } = context.bundle;
     if (!request || (status?.install?.active?.request === request && !status.install.target)) return;
     const message =
       'the controller runs with --observe-only, so it installs nothing; use spec.observe instead of a source';
-    await job.record((install) => ({ ...install, failure: { request, step: 'Apply', message } }));
+    await context.record((install) => ({ ...install, failure: { request, step: 'Apply', message } }));
   }
 
   /** Asks the API server, since the cache leaves out the bundles of other provisioners. */
@@ -185,7 +186,7 @@ export class InstallLoop {
     return other !== undefined && sourceOf(other.spec) !== undefined;
   }
 
-  private jobFor(bundle: Bundle, signal: AbortSignal): Job {
+  private contextFor(bundle: Bundle, signal: AbortSignal): Context {
     const { transport, discovery, writer, namespace } = this.options;
     const { metadata, spec } = bundle;
     const { name, uid = '' } = metadata;
@@ -203,7 +204,7 @@ export class InstallLoop {
       installer: new Installer({
         client: new ObjectClient(transport, discovery, signal, account),
         owner,
-        claims: this.claims,
+        locks: this.locks,
         isInstalling: (other) => this.isInstalling(other, signal),
         record: amend,
       }),

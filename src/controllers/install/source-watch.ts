@@ -36,7 +36,7 @@ export class SourceWatch {
     if (snapshots.some(({ state }) => state === 'loading')) return undefined;
     const { target, active } = status?.install ?? {};
     const known = [target, active].find((revision) => revision?.request === request);
-    // With no news of the ConfigMaps, what was begun is carried on with, and nothing else is begun.
+    // While the ConfigMaps cannot be read, finish an install that has begun, but start no other.
     if (known && snapshots.some(({ state }) => state === 'failed')) return target && known.source;
     const versions = snapshots.map(
       (each) => each.state === 'ready' && each.objects[0]?.metadata.resourceVersion,

@@ -84,7 +84,7 @@ export class Versions {
     }
   }
 
-  /** A resolved URL has lost its login and query, so it is never fetched: only the spec's is, at the pinned commit. */
+  /** The URL in `resolvedSource` has its credentials and query removed, so git uses the spec's URL with the pinned commit. */
   private pinnedTo(revision: Revision | undefined): Source | undefined {
     const [resolved, written] = [revision?.resolvedSource, sourceOf(this.bundle.spec)];
     if (resolved?.image) return resolved;
@@ -99,8 +99,9 @@ export class Versions {
     const cached = sourceOf(this.bundle.spec);
     if (cached && cached.type !== 'inline') return cached;
     const read = (): Promise<KubeObject | undefined> => this.options.writer.reread(this.bundle);
-    const whole = (await retryTransient(read, this.signal)) as BundleDeployment | undefined;
-    const source = whole && requestOf(whole.spec) === this.bundle.request && sourceOf(whole.spec);
+    const fullObject = (await retryTransient(read, this.signal)) as BundleDeployment | undefined;
+    const source =
+      fullObject && requestOf(fullObject.spec) === this.bundle.request && sourceOf(fullObject.spec);
     if (!source) throw new RecordError('the spec has changed');
     return source;
   }

@@ -13,7 +13,7 @@ function sorted(entries: InventoryEntry[]): InventoryEntry[] {
   return entries.sort((a, b) => compareText(keyOf(a), keyOf(b)));
 }
 
-/** The entries that the installer answers for. */
+/** The entries that come from the source, as opposed to `spec.observe`. */
 export function installedEntries(inventory: Inventory = []): InventoryEntry[] {
   return inventory.filter(({ observed }) => !observed);
 }
@@ -44,7 +44,7 @@ export function withCommitted(inventory: Inventory = [], objects: Objects): Inve
   return inventory.map((entry) => {
     const object = objects.get(keyOf(entry));
     if (!object) return entry.observed ? entry : { ...entry, stage: 'Leaving' };
-    // A Job may be gone again before it is first looked at.
+    // A Job's TTL may remove it before the health loop first sees it.
     return { ...refOf(object), memory: entry.memory ?? (expires(object) ? { expires: true } : undefined) };
   });
 }

@@ -40,8 +40,8 @@ function inNamespace(object: KubeObject, namespace: string | undefined): KubeObj
   };
 }
 
-/** Gives each object the namespace that it will have, by key. A kind may be one that the bundle itself brings. */
-export async function place(
+/** Returns the objects as they will be applied, by key: with namespaces filled in and server-set fields removed. */
+export async function normalize(
   objects: readonly KubeObject[],
   namespace: string,
   discovery: Discovery,
@@ -62,22 +62,22 @@ export async function place(
     }
   };
 
-  const placed = new Map<string, KubeObject>();
+  const normalized = new Map<string, KubeObject>();
   for (const each of objects) {
     const object = inNamespace(
       each,
       (await isNamespaced(each)) ? each.metadata.namespace || namespace : undefined,
     );
     const ref = refOf(object);
-    if (placed.has(keyOf(ref)))
+    if (normalized.has(keyOf(ref)))
       throw new Error(`${describeRef(ref)} is in the bundle twice, once namespaces are filled in`);
-    placed.set(keyOf(ref), object);
+    normalized.set(keyOf(ref), object);
   }
-  return placed;
+  return normalized;
 }
 
-/** Finds objects of an earlier version by the identity that they were given, with no need for their kinds to exist. */
-export function finderOf(
+/** Looks up a stored version's objects by key. Each is indexed under both scopes, since its CRD may be gone. */
+export function indexByKey(
   objects: readonly KubeObject[],
   namespace: string,
 ): (key: string) => KubeObject | undefined {

@@ -7,7 +7,7 @@ const PARALLEL_REQUESTS = 4;
  * Runs an action on each item, a few at a time. After a failure it starts no more, waits for those in flight, and
  * throws the failure of the earliest item, so that a retry gives the same message.
  */
-export async function forEach<T>(items: readonly T[], action: (item: T) => Promise<void>): Promise<void> {
+export async function inParallel<T>(items: readonly T[], action: (item: T) => Promise<void>): Promise<void> {
   const queue = new PQueue({ concurrency: PARALLEL_REQUESTS });
   let failed = false;
   const guarded = async (item: T): Promise<void> => {
