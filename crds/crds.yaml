@@ -1106,6 +1106,43 @@ spec:
                           - message
                           - since
                       description: What is not Healthy, worst first; at most 20.
+                    rootCause:
+                      type: object
+                      properties:
+                        kind:
+                          type: string
+                          description: Its kind.
+                        namespace:
+                          type: string
+                          description: Its namespace, if its kind has one.
+                        name:
+                          type: string
+                          description: Its name.
+                        reason:
+                          type: string
+                          enum:
+                            - NodeDown
+                            - NodeCordoned
+                            - WebhookDown
+                            - Quota
+                            - ImagePull
+                            - OutOfMemory
+                            - CrashLoop
+                            - MissingDependency
+                            - Unschedulable
+                            - ContainerFailed
+                            - NoEndpoints
+                            - Deleted
+                            - Overdue
+                            - NotReady
+                            - Starting
+                            - Other
+                          description: What is wrong with it.
+                      required:
+                        - kind
+                        - name
+                        - reason
+                      description: The deepest thing that is known to be at fault. Absent while it is Healthy.
                     history:
                       type: array
                       items:
@@ -1126,11 +1163,41 @@ spec:
                           cause:
                             type: string
                             description: Why.
+                          revision:
+                            type: string
+                            description: What was installed then, as activeBundle names it.
+                          change:
+                            type: string
+                            description: The images that had just been changed in the workloads at fault.
                         required:
                           - state
                           - time
                           - cause
-                      description: The last 10 changes of verdict, oldest first.
+                      description: Up to 10 changes of verdict, oldest first. Outages and their recoveries are kept longest.
+                    lastHealthy:
+                      type: object
+                      properties:
+                        revision:
+                          type: string
+                          description: As activeBundle names it.
+                        time:
+                          type: string
+                          description: When it stopped being so or, if it still is, began.
+                      required:
+                        - time
+                      description: The last revision that was Healthy or Impaired.
+                    healthyBefore:
+                      type: object
+                      properties:
+                        revision:
+                          type: string
+                          description: As activeBundle names it.
+                        time:
+                          type: string
+                          description: When it stopped being so or, if it still is, began.
+                      required:
+                        - time
+                      description: The revision that was before that one.
                     version:
                       type: string
                       description: The bundle version that the progress deadlines run for.
@@ -2251,6 +2318,43 @@ spec:
                           - message
                           - since
                       description: What is not Healthy, worst first; at most 20.
+                    rootCause:
+                      type: object
+                      properties:
+                        kind:
+                          type: string
+                          description: Its kind.
+                        namespace:
+                          type: string
+                          description: Its namespace, if its kind has one.
+                        name:
+                          type: string
+                          description: Its name.
+                        reason:
+                          type: string
+                          enum:
+                            - NodeDown
+                            - NodeCordoned
+                            - WebhookDown
+                            - Quota
+                            - ImagePull
+                            - OutOfMemory
+                            - CrashLoop
+                            - MissingDependency
+                            - Unschedulable
+                            - ContainerFailed
+                            - NoEndpoints
+                            - Deleted
+                            - Overdue
+                            - NotReady
+                            - Starting
+                            - Other
+                          description: What is wrong with it.
+                      required:
+                        - kind
+                        - name
+                        - reason
+                      description: The deepest thing that is known to be at fault. Absent while it is Healthy.
                     history:
                       type: array
                       items:
@@ -2271,11 +2375,41 @@ spec:
                           cause:
                             type: string
                             description: Why.
+                          revision:
+                            type: string
+                            description: What was installed then, as activeBundle names it.
+                          change:
+                            type: string
+                            description: The images that had just been changed in the workloads at fault.
                         required:
                           - state
                           - time
                           - cause
-                      description: The last 10 changes of verdict, oldest first.
+                      description: Up to 10 changes of verdict, oldest first. Outages and their recoveries are kept longest.
+                    lastHealthy:
+                      type: object
+                      properties:
+                        revision:
+                          type: string
+                          description: As activeBundle names it.
+                        time:
+                          type: string
+                          description: When it stopped being so or, if it still is, began.
+                      required:
+                        - time
+                      description: The last revision that was Healthy or Impaired.
+                    healthyBefore:
+                      type: object
+                      properties:
+                        revision:
+                          type: string
+                          description: As activeBundle names it.
+                        time:
+                          type: string
+                          description: When it stopped being so or, if it still is, began.
+                      required:
+                        - time
+                      description: The revision that was before that one.
                     version:
                       type: string
                       description: The bundle version that the progress deadlines run for.
@@ -2609,4 +2743,25 @@ spec:
                   x-kubernetes-list-map-keys:
                     - type
                   description: Valid is False when a probe does not compile.
-              description: Whether the probes compile.
+                probes:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The probe's name.
+                      selected:
+                        type: integer
+                        description: How many objects it selects, in all bundles together.
+                        format: int64
+                      failing:
+                        type: integer
+                        description: How many of those do not pass it.
+                        format: int64
+                    required:
+                      - name
+                      - selected
+                      - failing
+                  description: What each probe finds. One that selects nothing may have a mistake in its selector.
+              description: Whether the probes compile, and what they find.

@@ -23,6 +23,9 @@ export const PROVISIONER_CLASSES: readonly string[] = ['core-rukpak-io-plain', '
 export const OWNER_KIND_LABEL = `${GROUP}/owner-kind`;
 export const OWNER_NAME_LABEL = `${GROUP}/owner-name`;
 
+/** On an object, its owner's say: `ignore`, or `warn` for never worse than Impaired. */
+export const HEALTH_ANNOTATION = `${GROUP}/health`;
+
 export const LIMITS = {
   unpackedBytes: 64 * 1024 * 1024,
   objects: 3000,

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { KubeObject } from './object.js';
-import type { causeSchema } from './schema/cause.js';
+import type { causeSchema, rootCauseSchema } from './schema/cause.js';
 import type { conditionsSchema } from './schema/common.js';
 import type {
   objectSelectorSchema,
@@ -29,6 +29,7 @@ export type BundleStatus = z.infer<typeof statusSchema>;
 export type Condition = z.infer<typeof conditionsSchema>[number];
 export type Health = NonNullable<BundleStatus['health']>;
 export type Cause = z.infer<typeof causeSchema>;
+export type RootCause = z.infer<typeof rootCauseSchema>;
 export type Finding = z.infer<typeof findingSchema>;
 export type InventoryEntry = z.infer<typeof inventoryEntrySchema>;
 export type Memory = z.infer<typeof memorySchema>;

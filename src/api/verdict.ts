@@ -3,7 +3,7 @@ export const VERDICTS = ['Broken', 'Unknown', 'Progressing', 'Impaired', 'Health
 export type Verdict = (typeof VERDICTS)[number];
 
 /** Why a verdict is Unknown. The first that applies is the reason of the `Healthy` condition. */
-export const UNKNOWN_REASONS = ['InvalidProbe', 'ProbeError', 'ObjectLookupFailure'] as const;
+export const UNKNOWN_REASONS = ['InvalidProbe', 'ProbeError', 'ObjectLookupFailure', 'AllIgnored'] as const;
 export type UnknownReason = (typeof UNKNOWN_REASONS)[number];
 
 /** Sorts the worst verdict first. */

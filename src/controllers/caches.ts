@@ -9,6 +9,7 @@ import type { WatchLoop } from '../kube/watch-loop.js';
 import { toBundle, type Bundle } from './bundles.js';
 import type { Controller, ControllerOptions } from './controller.js';
 import { toProbeSet, type CompiledProbeSet } from './probe-sets.js';
+import { ProbeTally } from './probe-tally.js';
 import { StatusWriter } from './status-writer.js';
 
 const WATCH_LOG_INTERVAL_MS = 60_000;
@@ -20,6 +21,7 @@ export interface Shared extends ControllerOptions {
   bundles: Informer<Bundle>;
   probeSets: Informer<CompiledProbeSet>;
   writer: StatusWriter;
+  tally: ProbeTally;
 }
 
 export function share(options: ControllerOptions): Shared {
@@ -44,7 +46,15 @@ export function share(options: ControllerOptions): Shared {
     reachableSince: () => bundles.connectedSince,
     onError,
   });
-  return { ...options, discovery, cache, bundles, probeSets, writer: new StatusWriter(transport, bundles) };
+  return {
+    ...options,
+    discovery,
+    cache,
+    bundles,
+    probeSets,
+    writer: new StatusWriter(transport, bundles),
+    tally: new ProbeTally(),
+  };
 }
 
 /** Runs the watches behind the shared caches. */

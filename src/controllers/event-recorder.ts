@@ -1,5 +1,6 @@
 import PQueue from 'p-queue';
 import { conditionOf, failureReason } from '../api/bundle.js';
+import { describeRef, keyOf } from '../api/object.js';
 import { messageOf } from '../api/text.js';
 import type { BundleStatus } from '../api/types.js';
 import { pause, untilAborted } from '../kube/backoff.js';
@@ -13,6 +14,16 @@ const CAUSE_WAIT_MS = 500;
 /** Events give way to verdicts for at most this long. */
 const GIVE_WAY_MS = 30_000;
 const MAX_BACKLOG = 20_000;
+
+/** A workload that was found by its labels leaves the bundle when it goes, with no change of verdict to show it. */
+function removalNotices(before: BundleStatus | undefined, after: BundleStatus | undefined): Notice[] {
+  const found =
+    before?.inventory?.filter(({ observed, memory }) => observed === 'selector' && memory?.template) ?? [];
+  const remaining = new Set(found.length > 0 ? after?.inventory?.map(keyOf) : []);
+  const removed = found.filter((entry) => !remaining.has(keyOf(entry))).map(describeRef);
+  const message = `${removed.join(', ')} left the bundle: deleted, or no longer selected`;
+  return removed.length > 0 ? [{ type: 'Normal', reason: 'WorkloadRemoved', message }] : [];
+}
 
 /** The Events for one change of status. */
 export function noticesFor(before: BundleStatus | undefined, after: BundleStatus | undefined): Notice[] {
@@ -35,6 +46,7 @@ export function noticesFor(before: BundleStatus | undefined, after: BundleStatus
   const install = after?.install;
   if (install?.failure && install.failure.request !== before?.install?.failure?.request)
     notices.push({ type: 'Warning', reason: failureReason(install), message: install.failure.message });
+  if (before?.inventory !== after?.inventory) notices.push(...removalNotices(before, after));
   return notices;
 }
 

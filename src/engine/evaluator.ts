@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { keyOf, type KubeObject } from '../api/object.js';
 import { isWatchedByMetadata } from '../kube/cache/trim.js';
 import type { Reader } from '../kube/reader.js';
@@ -9,9 +8,7 @@ import { MemberEvaluator } from './member-evaluator.js';
 import type { Freshness, History, Report, Target } from './report.js';
 import { ResultCache } from './result-cache.js';
 import { TargetProbes } from './target-probes.js';
-
-/** A large target gives way to other work this often. */
-const SLICE_MS = 10;
+import { TimeBudget } from './time-budget.js';
 
 /**
  * Evaluates one target through a reader, as often as it is asked to. Between evaluations it keeps only what saves
@@ -19,12 +16,14 @@ const SLICE_MS = 10;
  */
 export class Evaluator {
   private readonly sources: ReturnType<typeof memberSources>;
+  private readonly budget: TimeBudget;
   private cache?: ResultCache;
   /** Each version of an object that has been evaluated. One that is not here was brought by a fresh event. */
   private readonly seen = new WeakSet<KubeObject>();
 
   constructor(private readonly reader: Reader) {
     this.sources = memberSources(reader);
+    this.budget = new TimeBudget(reader.cluster !== undefined);
   }
 
   async evaluate(
@@ -33,22 +32,20 @@ export class Evaluator {
     now: number,
     signal?: AbortSignal,
   ): Promise<Report & Freshness> {
+    const { reader, budget } = this;
     if (!this.cache?.probes.isFor(target))
-      this.cache = new ResultCache(this.reader, new TargetProbes(target));
+      this.cache = new ResultCache(reader, new TargetProbes(target), budget);
     const { cache } = this;
     const list = this.listMembers(target, history, cache.probes);
     const members = list.sorted();
     cache.begin(members, list, now);
+    budget.begin(signal);
 
-    const evaluator = new MemberEvaluator(target, cache, this.seen);
+    const evaluator = new MemberEvaluator(target, cache, budget, this.seen);
     const states: MemberState[] = [];
-    let sliceStart = performance.now();
     for (const member of members) {
-      states.push(evaluator.stateOf(member));
-      if (performance.now() - sliceStart < SLICE_MS) continue;
-      await setImmediate();
-      signal?.throwIfAborted();
-      sliceStart = performance.now();
+      states.push(await evaluator.stateOf(member));
+      await budget.giveWay();
     }
 
     const { record, failures: lookupFailures } = list;
@@ -62,7 +59,7 @@ export class Evaluator {
     );
     return {
       ...report,
-      recheckAt: Math.min(report.recheckAt, cache.expiresAt),
+      recheckAt: Math.min(report.recheckAt, cache.expiresAt, budget.resumeAt(now)),
       loading: list.loading ? 'verdicts' : evaluator.loading,
       needsLiveRead: evaluator.needsLiveRead,
       isLoading: (key) =>

@@ -6,7 +6,7 @@ import type { Circumstances } from '../health/step.js';
 import { Moment, policyOf } from '../health/time.js';
 import type { InstallerRecord } from '../members/member-list.js';
 import type { Result } from '../rules/result.js';
-import type { History, MemberVerdict, Report, Target } from './report.js';
+import type { History, MemberVerdict, ProbeCounts, Report, Target } from './report.js';
 
 export interface MemberState {
   entry: InventoryEntry;
@@ -41,7 +41,33 @@ export function judgeTarget(target: Target, state: TargetState, { health }: Hist
     ...members.flatMap(({ judged }) => judged?.verdict ?? []),
     ...probeProblems.map(({ outcome }) => (outcome === 'Unknown' ? outcome : 'Impaired')),
   ]);
-  return { verdict, members, self, probeProblems, notes, record, version, recheckAt: moment.nextDeadline };
+  const probeCounts = countProbes(target, state);
+  return {
+    verdict,
+    members,
+    self,
+    probeCounts,
+    probeProblems,
+    notes,
+    record,
+    version,
+    recheckAt: moment.nextDeadline,
+  };
+}
+
+function countProbes({ sharedProbes = [] }: Target, { members }: TargetState): ProbeCounts {
+  const counts: ProbeCounts = {};
+  if (sharedProbes.length === 0) return counts;
+  const shared = new Set(sharedProbes.map(({ spec }) => spec.name));
+  for (const { probe = '', outcome } of members.flatMap(({ current }) =>
+    current?.state === 'present' ? current.results : [],
+  )) {
+    if (!shared.has(probe)) continue;
+    const { selected, failing } =
+      Object.hasOwn(counts, probe) && counts[probe] ? counts[probe] : { selected: 0, failing: 0 };
+    counts[probe] = { selected: selected + 1, failing: failing + Number(outcome !== 'Pass') };
+  }
+  return counts;
 }
 
 /** Services are judged again once it is known whether the other members explain their lack of endpoints. */
@@ -66,8 +92,18 @@ function judgeMember({ entry, current, ignored }: MemberState, shared: Shared): 
   const { memory } = judged;
   if (!ignored) return { entry: memory === entry.memory ? entry : { ...entry, memory }, judged };
   // An ignored object has no verdict, but the installer still needs to know whether to put it back.
-  const { gone, expires } = memory;
-  return { entry: { ...entry, memory: { ignored, ...(gone && { gone }), ...(expires && { expires }) } } };
+  const { gone, expires, annotation } = memory;
+  return {
+    entry: {
+      ...entry,
+      memory: {
+        ignored,
+        ...(gone && { gone }),
+        ...(expires && { expires }),
+        ...(annotation && { annotation }),
+      },
+    },
+  };
 }
 
 /** The target goes through the same state machine as its members, on having a record and having members. */
@@ -86,6 +122,8 @@ function judgeSelf(
   if (record?.state === 'ready') results.push(record.result);
   if (record?.state === 'absent')
     results.push(lacking(last?.released, `${record.name} is gone`, `${record.name} does not exist`));
+  if (occupied && members.every(({ current, ignored }) => !current || ignored))
+    results.push({ outcome: 'Unknown', reason: 'AllIgnored', message: 'all of its objects are ignored' });
   if (!occupied && lookupFailures.length === 0)
     results.push(lacking(last?.had && !installing, 'all of its objects are gone', 'it has no objects yet'));
 
@@ -98,5 +136,7 @@ function judgeSelf(
 }
 
 function lacking(hadIt: unknown, lost: string, awaited: string): Result {
-  return hadIt ? { outcome: 'Failed', message: lost } : { outcome: 'Working', message: awaited };
+  return hadIt
+    ? { outcome: 'Failed', message: lost, causes: [{ reason: 'Deleted' }] }
+    : { outcome: 'Working', message: awaited };
 }

@@ -1,13 +1,14 @@
 import { keyOf, type KubeObject } from '../api/object.js';
 import type { InventoryEntry } from '../api/types.js';
 import { isInDoubt } from '../health/judge.js';
-import { isExpiring, stateOf } from '../health/object-state.js';
+import { annotationOf, isExpiring, stateOf } from '../health/object-state.js';
 import { describeUnread, LOADING, type Unread } from '../kube/reader.js';
 import { objectOf, type Member } from '../members/member-list.js';
 import { couldSelectRef, selects } from '../probes/selector.js';
 import type { MemberState } from './judge-target.js';
 import type { Freshness, Target } from './report.js';
 import type { ResultCache } from './result-cache.js';
+import type { TimeBudget } from './time-budget.js';
 
 /** Finds each member's state during one evaluation, and notes what is still loading or may be out of date. */
 export class MemberEvaluator {
@@ -18,10 +19,11 @@ export class MemberEvaluator {
   constructor(
     private readonly target: Target,
     private readonly cache: ResultCache,
+    private readonly budget: TimeBudget,
     private readonly seen: WeakSet<KubeObject>,
   ) {}
 
-  stateOf(member: Member): MemberState {
+  async stateOf(member: Member): Promise<MemberState> {
     const { entry, found } = member;
     if (!found) return { entry };
     const { query, snapshot, listedIn } = found;
@@ -41,7 +43,10 @@ export class MemberEvaluator {
     }
     if (ignored) return { entry, ignored, current: stateOf(object, []) };
 
-    const { results, related, siblings, readsClock } = this.cache.resultsOf(object, isInDoubt(entry.memory));
+    const cached = await this.cache.resultsOf(object, isInDoubt(entry.memory));
+    const { pending, related, siblings, readsClock } = cached;
+    const results = pending ? [...cached.results, this.budget.unfinished()] : cached.results;
+    if (pending && !this.budget.isExceeded) this.markLoading(entry, 'verdicts');
     const passes = results.every(({ outcome }) => outcome === 'Pass');
     const wasBroken = entry.memory?.verdict === 'Broken';
     // If the verdict changes though the object did not, the object's watch may have stalled.
@@ -79,6 +84,7 @@ export class MemberEvaluator {
   }
 
   private isIgnored(entry: InventoryEntry, object: KubeObject | undefined): boolean {
+    if ((object ? annotationOf(object) : entry.memory?.annotation) === 'ignore') return true;
     return (this.target.health?.ignore ?? []).some((selector) => {
       if (object) return selects(selector, object);
       // A deleted object has no labels to match, so it stays ignored if it was.

@@ -31,6 +31,9 @@ export interface MemberVerdict {
   judged?: ObjectVerdict;
 }
 
+/** By the name of a shared probe. One that selects nothing is left out. */
+export type ProbeCounts = Record<string, { selected: number; failing: number }>;
+
 /** A target's verdicts at one moment. */
 export interface Report {
   verdict: Verdict;
@@ -39,6 +42,7 @@ export interface Report {
   self: ObjectVerdict;
   /** What is wrong with the probes themselves: invalid (Unknown), or selecting nothing (Impaired). */
   probeProblems: readonly Result[];
+  probeCounts: ProbeCounts;
   notes: readonly string[];
   record?: InstallerRecord;
   /** Changes with each version of the target, which restarts the progress deadlines. */

@@ -2,10 +2,11 @@ import type { KubeObject, Query } from '../api/object.js';
 import type { Reader, Snapshot } from '../kube/reader.js';
 import { objectOf, type Member, type MemberList } from '../members/member-list.js';
 import { readsObjects, type Probe } from '../probes/compile.js';
-import { evaluate } from '../probes/evaluate.js';
+import { beginEvaluation } from '../probes/evaluate.js';
 import { podsOf } from '../rules/cause/ownership.js';
 import type { Context, Result } from '../rules/result.js';
 import { sameItems, type TargetProbes } from './target-probes.js';
+import type { TimeBudget } from './time-budget.js';
 
 /** How often a probe that reads `now` is run. */
 const CLOCK_PERIOD_MS = 5000;
@@ -26,7 +27,9 @@ interface Siblings {
 
 /** The results for one object, and whatever else was read to reach them. */
 export interface CachedResults {
-  results: readonly Result[];
+  results: Result[];
+  /** The probes that have not been run yet. */
+  pending?: Generator<Result>;
   related?: [Query, Snapshot][];
   siblings?: Siblings;
   inDoubt?: boolean;
@@ -49,6 +52,7 @@ export class ResultCache {
   constructor(
     private readonly reader: Reader,
     readonly probes: TargetProbes,
+    private readonly budget: TimeBudget,
   ) {}
 
   /** Starts an evaluation of these members. */
@@ -64,9 +68,10 @@ export class ResultCache {
       this.siblings = { present, complete, loading };
   }
 
-  resultsOf(object: KubeObject, inDoubt: boolean): CachedResults {
+  async resultsOf(object: KubeObject, inDoubt: boolean): Promise<CachedResults> {
     const earlier = this.entries.get(object);
-    const entry = earlier && this.stillHolds(earlier, inDoubt) ? earlier : this.run(object, inDoubt);
+    const entry = earlier && this.stillHolds(earlier, inDoubt) ? earlier : this.start(object, inDoubt);
+    if (entry.pending && (await this.budget.run(entry.pending, entry.results))) this.finish(entry);
     const releasesPods = entry.inDoubt && entry.results[0]?.outcome === 'Pass';
     this.expiresAt = Math.min(
       this.expiresAt,
@@ -86,19 +91,21 @@ export class ResultCache {
     );
   }
 
-  private run(object: KubeObject, inDoubt: boolean): CachedResults {
+  private start(object: KubeObject, inDoubt: boolean): CachedResults {
     this.evaluated++;
     const entry: CachedResults = { results: [] };
-    entry.results = evaluate(object, this.active, this.contextFor(entry, inDoubt));
+    this.entries.set(object, entry);
+    return Object.assign(entry, beginEvaluation(object, this.active, this.contextFor(entry, inDoubt)));
+  }
+
+  private finish(entry: CachedResults): void {
+    entry.pending = undefined;
     if (entry.siblings?.complete === false)
       entry.results = entry.results.map((each) => this.withoutSiblings(each));
     const overBudget = entry.results.find((result) => result.overBudget);
-    if (overBudget) {
-      entry.expiresAt = this.now + OVER_BUDGET_RETRY_MS;
-      this.strike(overBudget);
-    }
-    this.entries.set(object, entry);
-    return entry;
+    if (!overBudget) return;
+    entry.expiresAt = this.now + OVER_BUDGET_RETRY_MS;
+    this.strike(overBudget);
   }
 
   /** A context that notes in the entry whatever is read through it. */

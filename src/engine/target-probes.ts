@@ -1,6 +1,6 @@
 import type { Query } from '../api/object.js';
 import { objectOf, type Member } from '../members/member-list.js';
-import { compileProbe, readsObjects, type Probe } from '../probes/compile.js';
+import { compileProbe, readsObjects, withSeverity, type Probe } from '../probes/compile.js';
 import type { Result } from '../rules/result.js';
 import { couldSelect, couldSelectRef, selects } from '../probes/selector.js';
 import type { Target } from './report.js';
@@ -31,13 +31,14 @@ export class TargetProbes {
   /** The target's own probes that select nothing, and so appear in no object's results. */
   problems(members: readonly Member[]): Result[] {
     const probed = members.filter(({ found }) => found);
-    return this.own.flatMap(({ spec: { name: probe, selector }, error }): Result[] => {
+    return this.own.flatMap(({ spec, error }): Result[] => {
+      const { name: probe, selector } = spec;
       const selected = probed.filter((member) => {
         const object = objectOf(member);
         return object ? selects(selector, object) : couldSelectRef(selector, member.entry);
       });
       if (error && !selected.some(objectOf))
-        return [{ outcome: 'Unknown', reason: 'InvalidProbe', probe, message: error }];
+        return [withSeverity(spec, { outcome: 'Unknown', reason: 'InvalidProbe', message: error })];
       const idle = selected.length === 0 && probed.length > 0;
       return idle ? [{ outcome: 'Impaired', probe, message: 'selects no object of the bundle' }] : [];
     });

@@ -22,7 +22,7 @@ export function applyDeadline(step: Step, verdicts: ResultVerdict[]): ResultVerd
   const note = `with no progress for ${formatDuration(limit)}`;
   return verdicts.map((each) => {
     if (!waiting.includes(each)) return each;
-    // This is as good as such an object gets in this cluster, so it also ends a failure.
+    // It may never get any further in this cluster, so this also ends a failure.
     if (each.result.outcome === 'Awaiting')
       return { ...verdictOn('Impaired', each.result, note), passes: true };
     return verdictOn('Broken', each.result, note);

@@ -21,6 +21,8 @@ export interface ObjectVerdict {
   unseen: boolean;
 }
 
+const TIMERS = ['failingSince', 'passingSince', 'waitingSince', 'erringSince', 'belowSince'] as const;
+
 const VERDICT_OF: Record<Outcome, Verdict> = {
   Pass: 'Healthy',
   Impaired: 'Impaired',
@@ -38,18 +40,20 @@ export function judge(
   remembered: Memory | undefined,
   circumstances: Circumstances,
 ): ObjectVerdict {
-  const last = remembered ?? {};
+  const last = withoutFutureTimes(remembered ?? {}, circumstances.moment.now);
   if (isSettled(current, last))
     return { verdict: 'Healthy', result: PASS, memory: last, withinBrokenAfter: false, unseen: false };
   const before = current.state === 'present' ? memoryOf(current, last) : last;
   const step: Step = { ...circumstances, before, memory: { ...before } };
   const { memory } = step;
 
-  const verdicts = applyDeadline(step, judgeResults(step, current));
+  const verdicts = applyDeadline(step, judgeResults(step, current)).map((each) =>
+    withAnnotation(memory, each),
+  );
   const worst = verdicts.reduce((a, b) => (compareVerdicts(b.verdict, a.verdict) < 0 ? b : a));
   const passes = verdicts.every((each) => each.passes);
   const complete = verdicts.every(({ result }) => result.outcome !== 'Awaiting');
-  if (passes && complete && current.state === 'present') memory.passed = true;
+  if (passes && complete && memory.annotation !== 'warn' && current.state === 'present') memory.passed = true;
 
   const { verdict, result } = weighFailure(step, worst, passes, last.uid !== undefined);
   if (verdict !== (last.verdict ?? 'Healthy')) {
@@ -66,6 +70,20 @@ export function judge(
   };
 }
 
+/** A former leader's clock may have run ahead of ours, and what it began to time would otherwise end late. */
+function withoutFutureTimes(memory: Memory, now: number): Memory {
+  const ahead = TIMERS.filter((name) => memory[name] !== undefined && Date.parse(memory[name]) > now);
+  return ahead.length > 0
+    ? { ...memory, ...Object.fromEntries(ahead.map((name) => [name, timestamp(now)])) }
+    : memory;
+}
+
+function withAnnotation({ annotation }: Memory, judged: ResultVerdict): ResultVerdict {
+  return annotation === 'warn' && judged.verdict !== 'Healthy'
+    ? { ...judged, verdict: 'Impaired', passes: true }
+    : judged;
+}
+
 /** A short cut for nearly every object of every pass: it passes, and nothing about it is new or pending. */
 function isSettled(
   current: ObjectState,
@@ -74,6 +92,7 @@ function isSettled(
   return (
     current.state === 'present' &&
     passed === true &&
+    !current.annotation &&
     Object.keys(rest).length === 0 &&
     current.uid === uid &&
     current.generation === generation &&
@@ -100,11 +119,14 @@ function judgeResults(step: Step, current: ObjectState): ResultVerdict[] {
   return [verdictOn(VERDICT_OF[result.outcome], result)];
 }
 
-function judgePresent(step: Step, { uid, generation, bare, expires, results }: Present): ResultVerdict[] {
+function judgePresent(
+  step: Step,
+  { uid, generation, bare, expires, annotation, results }: Present,
+): ResultVerdict[] {
   const { before, memory } = step;
   // An object that passed only because it had no status has not really passed yet.
   const passed = before.passed && before.generation === generation && (bare || !before.bare);
-  Object.assign(memory, { uid, generation, bare, expires, passed, gone: false });
+  Object.assign(memory, { uid, generation, bare, expires, annotation, passed, gone: false });
   memory.erringSince = undefined;
 
   return (results.length > 0 ? results : [PASS]).map((result) => {
@@ -136,7 +158,7 @@ function explainAbsence({ memory, observed }: Step, { deleted }: Absent): Result
     return { outcome: 'Working', message: 'does not exist yet' };
   }
   Object.assign(memory, { gone: true, expires: false });
-  return { outcome: 'Failed', message: 'is missing' };
+  return { outcome: 'Failed', message: 'is missing', causes: [{ reason: 'Deleted' }] };
 }
 
 /** A failure lasts from the first Broken result until the object passes. `brokenAfter` and `recoverAfter` delay both ends. */

@@ -1,5 +1,7 @@
 import { field, numberAt, recordsAt, stringAt } from '../api/json.js';
+import { HEALTH_ANNOTATION } from '../api/names.js';
 import { groupKindOf, type KubeObject } from '../api/object.js';
+import type { Memory } from '../api/types.js';
 import type { Result } from '../rules/result.js';
 
 export interface Present {
@@ -10,6 +12,7 @@ export interface Present {
   bare?: boolean;
   /** It is a Job that its TTL will remove. */
   expires?: boolean;
+  annotation?: Memory['annotation'];
   results: readonly Result[];
 }
 
@@ -45,6 +48,17 @@ function generationOf(object: KubeObject): number {
   );
 }
 
+export function annotationOf({ metadata }: KubeObject): Memory['annotation'] {
+  const value = stringAt(metadata.annotations, HEALTH_ANNOTATION)?.trim().toLowerCase();
+  return value === 'ignore' || value === 'warn' ? value : undefined;
+}
+
+/** A workload replaces its pods, and a CronJob clears its Jobs away, as a matter of course. */
+function isDeparting({ kind, metadata }: KubeObject): boolean {
+  const controlled = metadata.ownerReferences?.some(({ controller }) => controller) ?? false;
+  return controlled && ['Pod', 'ReplicaSet', 'Job'].includes(kind);
+}
+
 export function stateOf(object: KubeObject, results: readonly Result[]): Present {
   const { uid = '-', generation, deletionTimestamp } = object.metadata;
   const terminating = deletionTimestamp && !isExpiring(object);
@@ -54,6 +68,11 @@ export function stateOf(object: KubeObject, results: readonly Result[]): Present
     generation: generationOf(object),
     bare: generation !== undefined && Object.keys(object.status ?? {}).length === 0,
     expires: expires(object) && !terminating,
-    results: terminating ? [{ outcome: 'Failed', message: 'is terminating' }] : results,
+    annotation: annotationOf(object),
+    results: !terminating
+      ? results
+      : isDeparting(object)
+        ? []
+        : [{ outcome: 'Failed', message: 'is terminating', causes: [{ reason: 'Deleted' }] }],
   };
 }

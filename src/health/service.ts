@@ -13,8 +13,11 @@ export function judgeService(step: Step, result: Result): ResultVerdict | undefi
   if (!silent) return undefined;
   if (!memory.belowSince) return verdictOn('Healthy', PASS);
 
-  const empty: Result =
-    endpoints === 'none' ? result : { outcome: 'NotReady', message: 'has no ready endpoint' };
+  const empty: Result = {
+    outcome: 'NotReady',
+    message: endpoints === 'none' ? result.message : 'has no ready endpoint',
+    causes: [{ reason: 'NoEndpoints' }],
+  };
   // A workload's status and its Service's endpoints follow the same pods, and either can be the first to change.
   if (!moment.hasLasted(memory.belowSince, SETTLING_MS))
     return verdictOn(memory.had ? 'Healthy' : 'Progressing', empty);

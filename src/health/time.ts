@@ -34,8 +34,6 @@ export class Moment {
   constructor(readonly now: number) {}
 
   hasLasted(since: string, duration: number): boolean {
-    // A former leader's clock may have run ahead of ours, which must not delay what is due at once.
-    if (duration === 0) return true;
     const deadline = Date.parse(since) + duration;
     if (deadline <= this.now) return true;
     this.nextDeadline = Math.min(this.nextDeadline, deadline);

@@ -1,7 +1,7 @@
 import { formatDuration } from '../api/duration.js';
 import type { Replicas, Result, Workload } from '../rules/result.js';
 import { onset, verdictOn, type ResultVerdict, type Step } from './step.js';
-import { timestamp } from './time.js';
+import { timestamp, timestampInSeconds } from './time.js';
 
 /** One eviction of two replicas is enough for `Available=False`, and routine maintenance must not page. */
 const MINIMUM_AVAILABILITY_GRACE_MS = 60_000;
@@ -55,8 +55,10 @@ export function judgeWorkload(
       `below its minimum for ${formatDuration(MINIMUM_AVAILABILITY_GRACE_MS)}`,
     );
   }
+  const serving = available >= Math.max(1, workload.minAvailable) && !workload.outdated;
   if (available >= had || memory.gap || (memory.rollout && !memory.passed))
-    return verdictOn('Progressing', result);
+    // One that only lacks some replicas does its job meanwhile, so the deadline makes it Impaired and not Broken.
+    return verdictOn('Progressing', serving ? { ...result, outcome: 'Awaiting' } : result);
   return { ...verdictOn('Impaired', result), passes: !belowMinimum && had === desired && steady !== false };
 }
 
@@ -80,8 +82,11 @@ function trackCrashLoop(
   return steady;
 }
 
-function trackRollout({ before, memory }: Step, { outcome }: Result, workload: Workload): void {
+function trackRollout({ before, memory, moment }: Step, { outcome }: Result, workload: Workload): void {
   memory.template = workload.template;
+  memory.image = workload.image;
+  if (before.image && before.image !== workload.image)
+    Object.assign(memory, { imageWas: before.image, imageSince: timestampInSeconds(moment.now) });
   // A paused workload passes with its rollout still ahead of it.
   if (outcome === 'Pass' || outcome === 'Impaired') memory.rollout = workload.outdated;
   else if (before.template === undefined) memory.rollout = outcome === 'Stale' || !workload.rolledOut;

@@ -26,7 +26,12 @@ export interface Member {
 export type InstallerRecord =
   | { state: 'unread' }
   | { state: 'absent'; name: string }
-  | { state: 'ready'; revision: string; result: Result };
+  | {
+      state: 'ready';
+      revision: string;
+      result: Result;
+      /** An earlier revision may well still be serving. */ upgradeFailed?: boolean;
+    };
 
 /** A target's members, as its sources add them one after another. */
 export class MemberList {

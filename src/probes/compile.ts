@@ -37,16 +37,20 @@ function judge(rule: Rule, object: KubeObject, context: Context): Result {
   }
 }
 
+/** Names the probe in its result. A Warning probe is never worse than Impaired, even if it is itself at fault. */
+export function withSeverity({ name, severity }: ProbeSpec, result: Result): Result {
+  const capped =
+    severity === 'Warning' && result.outcome !== 'Pass' && result.reason !== 'ObjectLookupFailure';
+  return { ...result, ...(capped && { outcome: 'Impaired' }), probe: name };
+}
+
 function validProbe(spec: ProbeSpec): Probe {
   const rule = ruleOf(spec);
   return {
     spec,
     run(object, context) {
       const result = judge(rule, object, context);
-      // Stale is among these because it ages into Broken, which a Warning probe must never cause.
-      const fails = ['NotReady', 'Failed', 'Stale'].includes(result.outcome);
-      const outcome = fails && spec.severity === 'Warning' ? 'Impaired' : result.outcome;
-      return { ...result, outcome, message: result.message && oneLine(result.message), probe: spec.name };
+      return withSeverity(spec, { ...result, message: result.message && oneLine(result.message) });
     },
   };
 }
@@ -56,7 +60,7 @@ function invalidProbe(spec: ProbeSpec, thrown: unknown): Probe {
   return {
     spec,
     error,
-    run: () => ({ outcome: 'Unknown', reason: 'InvalidProbe', message: error, probe: spec.name }),
+    run: () => withSeverity(spec, { outcome: 'Unknown', reason: 'InvalidProbe', message: error }),
   };
 }
 
@@ -78,7 +82,7 @@ function cachedProbe(spec: ProbeSpec): Probe {
   return probe;
 }
 
-/** Never throws: an invalid probe has `error` set, and judges every object Unknown. Equal specs share one probe. */
+/** Never throws: an invalid probe has `error` set, and passes no object. Equal specs share one probe. */
 export function compileProbe(spec: ProbeSpec): Probe {
   return orInvalid(spec, cachedProbe);
 }

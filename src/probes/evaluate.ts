@@ -1,6 +1,6 @@
 import type { KubeObject } from '../api/object.js';
 import { withoutSecretValues } from '../api/secrets.js';
-import type { Probe } from './compile.js';
+import { withSeverity, type Probe } from './compile.js';
 import { conditionIf } from '../rules/conditions.js';
 import { builtinRule } from '../rules/kinds/index.js';
 import type { Context, Result } from '../rules/result.js';
@@ -11,28 +11,43 @@ function saysWorkIsUnderWay({ status }: KubeObject): boolean {
 }
 
 /** Once an expression has used up its budget, the rest are not run, so that slow probes cannot add up. */
-function runProbes(object: KubeObject, probes: readonly Probe[], context: Context): Result[] {
+function* runProbes(
+  object: KubeObject,
+  probes: readonly Probe[],
+  working: boolean,
+  context: Context,
+): Generator<Result> {
   let spender: string | undefined;
-  return probes.map((probe) => {
+  for (const probe of probes) {
     const { name, cel } = probe.spec;
-    if (spender !== undefined && cel && !probe.error) {
-      const message = `not run, because probe ${spender} went over its limit`;
-      return { outcome: 'Unknown', reason: 'ProbeError', message, probe: name };
-    }
-    const result = probe.run(object, context);
+    const message = `not run, because probe ${spender} went over its limit`;
+    const skipped = spender !== undefined && cel && !probe.error;
+    const result: Result = skipped
+      ? withSeverity(probe.spec, { outcome: 'Unknown', reason: 'ProbeError', message })
+      : probe.run(object, context);
     if (result.overBudget) spender = name;
-    return result;
-  });
+    yield working && result.outcome === 'NotReady' ? { ...result, outcome: 'Working' } : result;
+  }
 }
 
-/** The result of the built-in rule, unless a probe replaces it, then of each probe that selects the object. */
-export function evaluate(object: KubeObject, probes: readonly Probe[], context: Context): Result[] {
+/** Runs the built-in rule, unless a probe replaces it. Each probe that selects the object is run when it is asked for. */
+export function beginEvaluation(
+  object: KubeObject,
+  probes: readonly Probe[],
+  context: Context,
+): { results: Result[]; pending?: Generator<Result> } {
   const self = withoutSecretValues(object);
   const selecting = probes.filter(({ spec }) => selects(spec.selector, self));
   const builtin = selecting.some(({ spec }) => spec.replaceBuiltin) ? undefined : builtinRule(self, context);
   const working = builtin ? builtin.outcome === 'Working' : saysWorkIsUnderWay(self);
-  const results = runProbes(self, selecting, context).map((result): Result =>
-    working && result.outcome === 'NotReady' ? { ...result, outcome: 'Working' } : result,
-  );
-  return builtin ? [builtin, ...results] : results;
+  return {
+    results: builtin ? [builtin] : [],
+    pending: selecting.length > 0 ? runProbes(self, selecting, working, context) : undefined,
+  };
+}
+
+/** The result of the built-in rule, then of each probe. */
+export function evaluate(object: KubeObject, probes: readonly Probe[], context: Context): Result[] {
+  const { results, pending = [] } = beginEvaluation(object, probes, context);
+  return [...results, ...pending];
 }

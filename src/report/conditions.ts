@@ -56,12 +56,20 @@ function installProgress(installation: Installation): ConditionText {
   };
 }
 
+/** What is known of an install that someone else makes, if it is anything but done. */
+function observedProgress(report: WordedReport | undefined): ConditionText | undefined {
+  if (report?.upgradeFailure)
+    return { status: 'False', reason: 'UpgradeFailed', message: report.upgradeFailure };
+  return report?.awaited ? { status: 'Unknown', reason: 'Installing', message: report.message } : undefined;
+}
+
 function installed(
   installation: Installation,
   report: WordedReport | undefined,
   last?: Condition,
 ): ConditionText {
-  const progress = installProgress(installation);
+  const progress =
+    (installation.phase === 'Observed' && observedProgress(report)) || installProgress(installation);
   // Unknown neither raises nor clears an alarm.
   if (report?.health.state === 'Unknown' && last?.reason === 'InstallationBroken') return last;
   if (report?.health.state !== 'Broken') return progress;

@@ -26,7 +26,8 @@ export function findingOf(
   if (probe) finding.probe = probe;
   if (causes) {
     finding.causes = groupCauses(causes);
-    finding.cause = clean(describeCauses(finding.causes));
+    const words = clean(describeCauses(finding.causes));
+    if (words) finding.cause = words;
   }
   return finding;
 }

@@ -1,18 +1,22 @@
 import { LIMITS } from '../api/names.js';
-import { plural, truncate } from '../api/text.js';
+import { plural } from '../api/text.js';
 import type { Finding, Health } from '../api/types.js';
 import { passes, UNKNOWN_REASONS, type UnknownReason } from '../api/verdict.js';
 import type { Report } from '../engine/report.js';
 import { timestampInSeconds } from '../health/time.js';
-import { findingOf, sortFindings, subjectOf, summarise } from './findings.js';
-
-const HISTORY_CAUSE_BYTES = 500;
+import { describeFinding, findingOf, sortFindings, subjectOf, summarise } from './findings.js';
+import { nextHealthyRevisions, nextHistory } from './history.js';
+import { rootCauseOf } from './root-cause.js';
 
 /** A report in words: `status.health`, and the message and reason of the `Healthy` condition. */
 export interface WordedReport {
   health: Health;
   message: string;
   unknownReason?: UnknownReason;
+  /** Nothing of what is observed has ever been found. */
+  awaited: boolean;
+  /** What an installer other than ours says of its failed upgrade. */
+  upgradeFailure?: string;
 }
 
 function findingsOf(
@@ -35,8 +39,13 @@ function findingsOf(
   return sortFindings([...ofObjects, ...ofProbes]);
 }
 
-export function wordReport(report: Report, previous: Health | undefined, now: number): WordedReport {
-  const { verdict: state, self, version, notes } = report;
+export function wordReport(
+  report: Report,
+  { name, revision }: { name: string; revision?: string },
+  previous: Health | undefined,
+  now: number,
+): WordedReport {
+  const { verdict: state, self, version, notes, record } = report;
   const time = timestampInSeconds(now);
   const findings = findingsOf(report, previous, time);
   const judged = report.members.flatMap((member) => member.judged ?? []);
@@ -54,34 +63,23 @@ export function wordReport(report: Report, previous: Health | undefined, now: nu
     objects: `${judged.filter(({ verdict }) => passes(verdict)).length}/${judged.length}`,
     counts,
     ...(findings.length > 0 && { findings: findings.slice(0, LIMITS.findings) }),
-    history: nextHistory(
-      previous,
-      { state, time, cause: truncate(message, HISTORY_CAUSE_BYTES) },
-      findings[0],
-    ),
+    ...(findings.length > 0 && { rootCause: rootCauseOf(findings, name) }),
+    history: nextHistory(previous, report, { time, cause: message, revision }, findings[0]),
+    ...nextHealthyRevisions(previous, report, { time, revision }),
     ...(version && { version }),
     memory: self.memory,
   };
   const results = [...[...judged, self].map(({ result }) => result), ...report.probeProblems];
+  const failed = record?.state === 'ready' && record.upgradeFailed;
   return {
     health,
     message,
+    awaited:
+      record?.state !== 'ready' &&
+      !health.lastHealthy &&
+      state === 'Progressing' &&
+      judged.every(({ memory }) => !memory.uid),
+    upgradeFailure: failed ? describeFinding(findingOf(undefined, state, record.result, time)) : undefined,
     unknownReason: UNKNOWN_REASONS.find((each) => results.some(({ reason }) => reason === each)),
   };
-}
-
-function nextHistory(
-  previous: Health | undefined,
-  present: NonNullable<Health['history']>[number],
-  worst: Finding | undefined,
-): Health['history'] {
-  const history = previous?.history ?? [];
-  const last = history.at(-1);
-  if (last?.state !== present.state) return [...history, present].slice(-LIMITS.history);
-  // A change of verdict is written before its cause is known, so the entry is completed when the cause arrives.
-  const flipped = previous?.findings?.[0];
-  const explained = worst?.cause && flipped && !flipped.cause && subjectOf(flipped) === subjectOf(worst);
-  return explained && flipped.since === last.time
-    ? history.with(-1, { ...last, cause: present.cause })
-    : history;
 }

@@ -17,13 +17,16 @@ export function nextStatus(
   const revision =
     record?.state === 'ready' ? record.revision : record?.state === 'unread' && previous.activeBundle;
   const neverInstalled = request !== undefined && !active && !previous.health;
-  const worded = neverInstalled ? undefined : wordReport(report, previous.health, now);
+  const activeBundle = active ? `${metadata.name}-${active.content}` : revision || undefined;
+  const worded = neverInstalled
+    ? undefined
+    : wordReport(report, { name: metadata.name, revision: activeBundle }, previous.health, now);
   const observedGeneration = metadata.generation ?? 0;
   const conditions = conditionsFor(installationOf(request, previous.install), worded, previous);
   const status: BundleStatus = {
     observedGeneration,
     conditions: mergeConditions(previous.conditions, conditions, observedGeneration, now),
-    activeBundle: active ? `${metadata.name}-${active.content}` : revision || undefined,
+    activeBundle,
     resolvedSource: active?.resolvedSource,
     health: worded?.health,
     inventory: worded ? report.members.map(({ entry }) => entry) : previous.inventory,
@@ -36,7 +39,7 @@ function withoutWording({ conditions, health, ...rest }: BundleStatus): unknown 
   return {
     ...rest,
     conditions: conditions?.map(({ message: _, ...condition }) => condition),
-    health: health && { ...health, findings: undefined, history: undefined },
+    health: health && { ...health, findings: undefined, rootCause: undefined, history: undefined },
   };
 }
 

@@ -59,6 +59,8 @@ export interface Replicas {
 export interface Workload {
   /** A hash of the pod template. */
   template: string;
+  /** The images in that template. */
+  image?: string;
   /** The fewest available replicas that its strategy counts as available. */
   minAvailable: number;
   /** Pods of an older template remain that are due for replacement, now or when it is resumed. */

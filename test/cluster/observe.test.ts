@@ -56,6 +56,7 @@ describe('observing', () => {
     await cluster.apply(namespace('shop'));
     await cluster.kubectl('apply', '-f', 'examples/helm-release.yaml');
     await cluster.until('shop', verdictIs('Progressing', 'Helm release shop/shop does not exist'));
+    await cluster.until('shop', installStateIs('Installing', 'does not exist'));
     const statuses = await cluster.record('shop');
     const at = (version: string, objects: string) =>
       cluster.until(
@@ -89,7 +90,11 @@ describe('observing', () => {
     await expect(
       helm('upgrade', 'shop', await chart('shop', '3.0.0', [deployment('web', { replicas: -1 })])),
     ).rejects.toThrow('replicas');
-    await cluster.until('shop', installStateIs('InstallationBroken', 'is failed at revision 4'));
+    const failed = await cluster.until('shop', installStateIs('UpgradeFailed', 'is failed at revision 4'));
+    expect(failed.health).toMatchObject({
+      state: 'Impaired',
+      lastHealthy: { revision: 'shop-1.0.0 (revision 3)' },
+    });
     await helm('rollback', 'shop', '3');
     await at('shop-1.0.0 (revision 5)', '3/3');
     await helm('uninstall', 'shop');

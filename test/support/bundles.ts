@@ -63,7 +63,7 @@ export function verdictIs(state: string, text = '') {
   const predicate = (status: BundleStatus, { metadata }: Bundle) =>
     status.observedGeneration === metadata.generation &&
     status.health?.state === state &&
-    conditionOf(status, 'Installed')?.status !== 'Unknown' &&
+    (conditionOf(status, 'Installed')?.status !== 'Unknown' || !conditionOf(status, 'HasValidBundle')) &&
     conditionOf(status, 'Healthy')?.message.includes(text);
   return Object.assign(predicate, { toString: () => `verdict ${state} with "${text}"` });
 }

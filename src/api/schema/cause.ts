@@ -49,4 +49,8 @@ const link = z.object({
   detail: text('What Kubernetes or the program said about it.').optional(),
 });
 
+export const rootCauseSchema = subject.extend({
+  reason: z.enum(CAUSE_REASONS).describe('What is wrong with it.'),
+});
+
 export const causeSchema = link.extend({ cause: link.describe('What lies beneath.').optional() });

@@ -94,5 +94,15 @@ export const probeSetStatusSchema = z
   .object({
     observedGeneration: z.int().describe('The generation that this status describes.').optional(),
     conditions: conditionsSchema.describe('Valid is False when a probe does not compile.').optional(),
+    probes: z
+      .array(
+        z.object({
+          name: text("The probe's name."),
+          selected: z.int().describe('How many objects it selects, in all bundles together.'),
+          failing: z.int().describe('How many of those do not pass it.'),
+        }),
+      )
+      .describe('What each probe finds. One that selects nothing may have a mistake in its selector.')
+      .optional(),
   })
-  .describe('Whether the probes compile.');
+  .describe('Whether the probes compile, and what they find.');

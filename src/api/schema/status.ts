@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { VERDICTS } from '../verdict.js';
-import { causeSchema } from './cause.js';
+import { causeSchema, rootCauseSchema } from './cause.js';
 import { ATOMIC, conditionsSchema, flag, FREE_FORM, text } from './common.js';
 import { sourceSchema } from './source.js';
 import { observeSchema } from './spec.js';
@@ -31,6 +31,7 @@ export const memorySchema = z.object({
   passed: flag('It has passed at that generation.'),
   bare: flag('It had no status yet.'),
   ignored: flag('It matches spec.health.ignore.'),
+  annotation: z.enum(['ignore', 'warn']).describe('Its annotation core.rukpak.io/health.').optional(),
   gone: flag('It was there and no longer is.'),
   expires: flag('It is a Job that its TTL will remove.'),
   failingSince: text('When the failure that has not yet cleared began.').optional(),
@@ -42,6 +43,9 @@ export const memorySchema = z.object({
     'How many replicas a workload had available, and is still meant to have; 1 for a Service that had endpoints.',
   ),
   template: text("A hash of a workload's pod template.").optional(),
+  image: text("A workload's images.").optional(),
+  imageWas: text('Those that it had before.').optional(),
+  imageSince: text('When they changed.').optional(),
   rollout: flag('That template has not been rolled out in full yet.'),
   gap: flag('Edits were missed that could explain why it has no replica available.'),
   released: flag("Its installer's record, such as a Helm release, has been seen."),
@@ -83,21 +87,33 @@ export const findingSchema = z.object({
   since: text('When the verdict was reached.'),
 });
 
+const healthyRevision = z.object({
+  revision: text('As activeBundle names it.').optional(),
+  time: text('When it stopped being so or, if it still is, began.'),
+});
+
 const health = z.object({
   state: verdict.describe('The worst verdict of the objects.'),
   objects: text('How many objects pass, of how many.'),
   counts: z.record(z.string(), z.int()).describe('How many objects have each verdict.').optional(),
   findings: z.array(findingSchema).describe('What is not Healthy, worst first; at most 20.').optional(),
+  rootCause: rootCauseSchema
+    .describe('The deepest thing that is known to be at fault. Absent while it is Healthy.')
+    .optional(),
   history: z
     .array(
       z.object({
         state: verdict.describe('The verdict that was reached.'),
         time: text('When.'),
         cause: text('Why.'),
+        revision: text('What was installed then, as activeBundle names it.').optional(),
+        change: text('The images that had just been changed in the workloads at fault.').optional(),
       }),
     )
-    .describe('The last 10 changes of verdict, oldest first.')
+    .describe('Up to 10 changes of verdict, oldest first. Outages and their recoveries are kept longest.')
     .optional(),
+  lastHealthy: healthyRevision.describe('The last revision that was Healthy or Impaired.').optional(),
+  healthyBefore: healthyRevision.describe('The revision that was before that one.').optional(),
   version: text('The bundle version that the progress deadlines run for.').optional(),
   memory: memorySchema
     .meta(OWN_RECORD)

@@ -62,7 +62,7 @@ export async function runCheck(files: readonly string[], options: CheckOptions):
   const verdicts = rows.map(({ verdict }) => verdict);
   for (const { spec, error } of probes) {
     const idle = !objects.some((object) => selects(spec.selector, object));
-    if (error) verdicts.push('Unknown');
+    if (error && spec.severity !== 'Warning') verdicts.push('Unknown');
     if (error ?? idle)
       console.error(
         printable(`probe "${spec.name}" ${error ? `is invalid: ${error}` : 'selects no object'}`),

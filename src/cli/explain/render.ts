@@ -31,7 +31,7 @@ function problemBranch(problem: Problem, screen: Screen): Branch {
   const { object, probe, message, cause, causes } = problem;
   const seen = {
     text: printable(`${probe ? `probe "${probe}": ` : ''}${message}`),
-    children: (causes?.map(describeCause) ?? (cause ? [cause] : [])).map((part) => ({
+    children: (causes?.map(describeCause).filter(Boolean) ?? (cause ? [cause] : [])).map((part) => ({
       text: printable(part),
     })),
   };

@@ -21,7 +21,7 @@ export class HealthController implements Controller {
       sharedProbesFor: (bundle) => probesSelecting(probeSets.values(), bundle),
       enqueue: (name, reason) => this.enqueue(name, reason),
       yields: (name) => this.queue.yields(name),
-      onWarm: (name) => this.cold?.delete(name),
+      onWarm: (name) => this.markWarm(name),
     });
     this.queue = new WorkQueue({
       name: 'health',
@@ -62,8 +62,15 @@ export class HealthController implements Controller {
     const { bundles, probeSets } = this.shared;
     if (!bundles.synced || !probeSets.synced) return;
     this.cold = new Set(bundles.names());
-    setTimeout(() => this.cold?.clear(), WARM_UP_MS).unref();
+    setTimeout(() => this.markWarm(), this.cold.size > 0 ? WARM_UP_MS : 0).unref();
     this.enqueueAll('the controller started');
+  }
+
+  /** With no name, all of them. */
+  private markWarm(name?: string): void {
+    if (name === undefined) this.cold?.clear();
+    else this.cold?.delete(name);
+    if (this.cold?.size === 0) this.shared.tally.markComplete();
   }
 
   private enqueue(name: string, reason: string): void {

@@ -16,7 +16,7 @@ const CONFLICT_RETRY_MS = 1000;
 
 export interface HealthLoopOptions extends Pick<
   Shared,
-  'bundles' | 'cache' | 'writer' | 'leadership' | 'instruments' | 'log'
+  'bundles' | 'cache' | 'writer' | 'tally' | 'leadership' | 'instruments' | 'log'
 > {
   sharedProbesFor(bundle: Bundle): readonly Probe[];
   enqueue(name: string, reason: string): void;
@@ -33,6 +33,8 @@ interface Tracked {
   evaluator: Evaluator;
   /** The install since which the bundle's objects have been listed. */
   installed?: string;
+  /** Likewise for the revision that another installer last deployed. */
+  deployed?: string;
   /** The status that is being written. */
   writing?: BundleStatus;
   /** The members that are being read again from the API server. */
@@ -63,7 +65,14 @@ export class HealthLoop {
     const report = await tracked.evaluator.evaluate(target, bundle.status ?? {}, now, signal);
     tracked.subscriptions.sweep();
     instruments.evaluated(report.evaluated);
-    if (report.loading !== 'verdicts') this.options.onWarm(name);
+    if (report.loading !== 'verdicts') {
+      this.options.tally.set(name, report.probeCounts);
+      this.options.onWarm(name);
+    }
+    if (isNewlyDeployed(tracked, report)) {
+      tracked.subscriptions.refresh('all');
+      return 0;
+    }
     if (!leadership.isLeader()) return (tracked.confirming = undefined);
 
     const [decision, retryIn = Infinity] = await this.publish(tracked, bundle, report, now);
@@ -86,6 +95,7 @@ export class HealthLoop {
     this.tracked.get(name)?.subscriptions.close();
     this.tracked.get(name)?.evaluator.close();
     this.tracked.delete(name);
+    this.options.tally.set(name);
     this.options.onWarm(name);
   }
 
@@ -152,6 +162,14 @@ export class HealthLoop {
     tracked.quietUntil = change === 'wording' ? performance.now() + WORDING_INTERVAL_MS : undefined;
     return ['written'];
   }
+}
+
+/** An installer's record can arrive before the objects that it applied, and the old ones would pass for the new. */
+function isNewlyDeployed(tracked: Tracked, { record }: Report): boolean {
+  if (record?.state !== 'ready' || record.result.outcome !== 'Pass') return false;
+  const { deployed = record.revision } = tracked;
+  tracked.deployed = record.revision;
+  return deployed !== record.revision;
 }
 
 /** The members that would become Broken, or cease to be. */

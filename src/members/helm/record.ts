@@ -63,8 +63,7 @@ function safeDescription(description: string, objects: readonly KubeObject[]): s
 
 function resultOf(release: unknown, name: string, objects: readonly KubeObject[]): Result {
   const status = stringAt(release, 'info', 'status') ?? 'unknown';
-  // The latest revision is superseded for a moment while a rollback writes its successor.
-  if (status === 'deployed' || status === 'superseded') return PASS;
+  if (status === 'deployed') return PASS;
   const message = `${name} is ${status} at revision ${numberAt(release, 'version')}`;
   if (status !== 'failed') {
     const changedAt = Date.parse(stringAt(release, 'info', 'last_deployed') ?? '');

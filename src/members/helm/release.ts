@@ -11,7 +11,8 @@ import { readHelmRecord, type HelmRecord } from './record.js';
 /** At start-up every release is wanted at once, and each takes up to 64 MiB while it is being read. */
 const reads = new PQueue({ concurrency: 8 });
 
-type ReleaseState = Unread | { state: 'absent' } | { state: 'ready'; record: HelmRecord };
+type ReleaseState =
+  Unread | { state: 'absent' } | { state: 'ready'; record: HelmRecord; wasDeployed?: boolean };
 
 /** Helm keeps one Secret for each revision of a release. */
 function releaseQuery({ name, namespace }: NonNullable<Observe['helmRelease']>): Query {
@@ -42,7 +43,13 @@ export class HelmReleaseSource implements MemberSource {
     const release = this.read(listedIn, name);
     if (release.state === 'ready') {
       const { version: revision, result, objects } = release.record;
-      members.record = { state: 'ready', revision, result };
+      const upgradeFailed = result.outcome === 'Failed' && release.wasDeployed;
+      members.record = {
+        state: 'ready',
+        revision,
+        upgradeFailed,
+        result: upgradeFailed ? { ...result, outcome: 'Impaired' } : result,
+      };
       for (const { ref, expires } of objects)
         members.add(ref, { ...members.findByName(ref), listedIn }, expires ? { expires } : undefined);
     } else if (release.state === 'absent') {
@@ -67,13 +74,24 @@ export class HelmReleaseSource implements MemberSource {
       this.close();
       return { state: 'absent' };
     }
+    const { status, version: revision } = secret.metadata.labels ?? {};
+    // Helm writes a revision's successor before it marks it as superseded.
+    if (status === 'superseded')
+      return {
+        state: 'failed',
+        message: `revision ${revision} is superseded, and the record of the next is gone`,
+      };
     const version = secret.metadata.resourceVersion;
     if (!this.current || this.current.version !== version) {
       this.close();
       this.current = { version, abort: new AbortController(), state: LOADING };
       void load(this.current, cluster, secret, name);
     }
-    return this.current.state;
+    const { state } = this.current;
+    const wasDeployed = snapshot.objects.some(({ metadata }) =>
+      ['deployed', 'superseded'].includes(metadata.labels?.status ?? ''),
+    );
+    return state.state === 'ready' ? { ...state, wasDeployed } : state;
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Cause } from '../../api/types.js';
 import { changedAtOf, conditionIf } from '../conditions.js';
 import type { Context } from '../result.js';
-import type { Pod } from '../typed.js';
+import type { ContainerSpec, Pod, PodSpec } from '../typed.js';
 import type { Container } from './containers.js';
 import { findEvent, probeOutput, type Events } from './events.js';
 import { missingAmong, referencesOf } from './references.js';
@@ -82,4 +82,15 @@ export function waitCause(pod: Pod, unready: Container[], allEvents: Events, con
   if (pod.status?.phase === 'Running') return gateCause(pod) ?? { reason: 'NotReady', detail: 'not ready' };
   const [waiting] = unready.flatMap((container) => container.waiting || []).sort();
   return { reason: 'Starting', detail: waiting ? `starting (${waiting})` : 'Pending' };
+}
+
+/** How long a pod's startup probes give it to start. Sidecars start one after another, and then the rest together. */
+export function startupAllowanceOf(spec: PodSpec | undefined): number {
+  const allowance = ({ startupProbe: probe }: ContainerSpec): number =>
+    probe
+      ? 1000 *
+        ((probe.initialDelaySeconds ?? 0) + (probe.periodSeconds ?? 10) * (probe.failureThreshold ?? 3))
+      : 0;
+  const sidecars = (spec?.initContainers ?? []).reduce((sum, container) => sum + allowance(container), 0);
+  return sidecars + Math.max(0, ...(spec?.containers ?? []).map(allowance));
 }

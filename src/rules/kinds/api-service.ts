@@ -1,11 +1,12 @@
 import type { KubeObject } from '../../api/object.js';
 import { findCondition } from '../conditions.js';
-import { PASS, type Result } from '../result.js';
+import { PASS, RETRIED_ERROR_GRACE_MS, type Result } from '../result.js';
 import { resultOf } from './results.js';
 
-/** `MissingEndpoints` and `FailedDiscoveryCheck` are both part of an ordinary start, so neither is definite. */
+/** `MissingEndpoints` and `FailedDiscoveryCheck` are both part of an ordinary start, so a first one counts after two minutes. */
 export function apiServiceRule(service: KubeObject): Result {
   const available = findCondition(service.status, 'Available');
   if (available?.status === 'True') return PASS;
-  return resultOf(service, 'NotReady', available ?? 'has no Available condition yet');
+  if (!available) return resultOf(service, 'NotReady', 'has no Available condition yet');
+  return { ...resultOf(service, 'NotReady', available), grace: RETRIED_ERROR_GRACE_MS };
 }

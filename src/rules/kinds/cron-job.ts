@@ -6,9 +6,15 @@ import { timeOf } from '../fields.js';
 import { PASS, type Context, type Result } from '../result.js';
 import { failureOfJob, hasSucceeded, jobRule, type Job } from './job.js';
 import { otherCause, resultOf } from './results.js';
+import { secondRunAfter } from './schedule.js';
 import type { Typed } from '../typed.js';
 
 type CronJob = Typed<V1CronJob>;
+
+/** How long a run that sets no deadline of its own may keep later runs from starting. */
+const LONG_RUN_SECONDS = 6 * 3600;
+/** A run that is due has this long to be started. */
+const START_DELAY_MS = 60_000;
 
 function createdAt(job: Job): number {
   return timeOf(job.metadata.creationTimestamp) ?? 0;
@@ -22,17 +28,42 @@ function runsSince(time: number, cronJob: CronJob, context: Context): Job[] {
     .sort((a, b) => createdAt(b) - createdAt(a) || compareText(b.metadata.name, a.metadata.name));
 }
 
+function hasMissedTwoRuns(
+  { metadata, spec, status }: CronJob,
+  scheduled: number,
+  succeeded: number,
+  context: Context,
+): boolean {
+  // With Forbid, runs are skipped on purpose while an earlier one lasts, unless it has plainly hung.
+  const skips = spec?.concurrencyPolicy === 'Forbid';
+  const since = Math.max(scheduled || (timeOf(metadata.creationTimestamp) ?? 0), skips ? succeeded : 0);
+  const due = since > 0 && spec?.schedule && secondRunAfter(since, spec.schedule, spec.timeZone);
+  if (!due) return false;
+  const allowed = 1000 * (spec.jobTemplate?.spec?.activeDeadlineSeconds ?? LONG_RUN_SECONDS);
+  return context.hasPassed(
+    Math.max(due, skips && status?.active?.length ? scheduled + allowed : 0) + START_DELAY_MS,
+  );
+}
+
 /** The status says only when a run last started and last succeeded, so with a run in flight its Jobs decide. */
 export function cronJobRule(cronJob: CronJob, context: Context): Result {
   const scheduled = timeOf(cronJob.status?.lastScheduleTime) ?? 0;
   const succeeded = timeOf(cronJob.status?.lastSuccessfulTime) ?? 0;
-  if (cronJob.spec?.suspend === true || succeeded >= scheduled) return PASS;
+  if (cronJob.spec?.suspend) return PASS;
+  if (hasMissedTwoRuns(cronJob, scheduled, succeeded, context))
+    return {
+      ...resultOf(cronJob, 'Impaired', 'has missed two scheduled runs'),
+      causes: [{ reason: 'Overdue' }],
+    };
+  if (succeeded >= scheduled) return PASS;
 
   const runs = runsSince(succeeded, cronJob, context);
   const last = runs.find((job) => failureOfJob(job) ?? hasSucceeded(job));
   const failure = last && failureOfJob(last);
   const idle = !cronJob.status?.active?.length;
-  if (failure || (idle && !last)) {
+  // Kubernetes 1.25 deletes a Job beyond the history limit before it notes that the Job succeeded.
+  const notesSuccess = cronJob.spec?.successfulJobsHistoryLimit !== 0;
+  if (failure || (idle && !last && notesSuccess)) {
     const causes = failure && [otherCause(`its Job has ${describeCondition(failure)}`)];
     return { ...resultOf(cronJob, 'Impaired', 'its last run did not succeed'), causes };
   }

@@ -1,7 +1,7 @@
 import type { V1DaemonSet, V1RollingUpdateDaemonSet } from '@kubernetes/client-node';
 import { runsImagesOf } from '../cause/ownership.js';
 import type { Context, Result } from '../result.js';
-import { amountOf, workloadResult } from './workload.js';
+import { amountOf, toleratedLoss, workloadResult } from './workload.js';
 import type { Pod, Typed } from '../typed.js';
 
 type DaemonSet = Typed<V1DaemonSet>;
@@ -28,7 +28,7 @@ export function daemonSetRule(set: DaemonSet, context: Context): Result {
 
   return workloadResult(set, context, {
     replicas: { desired, updated, available: set.status?.numberAvailable ?? 0 },
-    maxUnavailable,
+    maxUnavailable: toleratedLoss(desired, maxUnavailable),
     outdated: scheduled > updated,
     mayStop: onDelete || maxUnavailable >= desired,
     settled: onDelete || updated >= desired,

@@ -9,6 +9,8 @@ import type { Pod, PodController, Typed } from '../typed.js';
 type Deployment = Typed<V1Deployment>;
 
 const HASH_LABEL = 'pod-template-hash';
+/** What the API server fills in, today and before `apps/v1`. Neither is the owner's choice. */
+const UNSET_DEADLINES = [600, 2 ** 31 - 1];
 const MAX_NAME_LENGTH = 253;
 
 /** Surge rounds up and unavailability down. If both come to zero, one pod may be unavailable. */
@@ -70,6 +72,7 @@ export function deploymentRule(deployment: Deployment, context: Context): Result
   const available = deployment.status?.availableReplicas ?? 0;
   const outdated = (deployment.status?.replicas ?? 0) > updated;
   const replaced = !outdated && updated >= desired;
+  const deadline = deployment.spec?.progressDeadlineSeconds ?? 0;
   const paused = deployment.spec?.paused === true;
   const strategy = deployment.spec?.strategy;
   const recreates = strategy?.type === 'Recreate';
@@ -86,6 +89,7 @@ export function deploymentRule(deployment: Deployment, context: Context): Result
     settled: paused || replaced,
     // While it is paused, its controller does not withdraw a failure that has ended.
     failure: replaced && available >= desired ? undefined : failureOf(deployment),
+    timeLimit: UNSET_DEADLINES.includes(deadline) ? undefined : deadline * 1000,
     owns: (pod) => owns(deployment, pod),
     currentPods: (pods) => currentPods(deployment, pods, context),
   });

@@ -1,14 +1,21 @@
 import type { KubeObject } from '../../api/object.js';
-import { conditionIf, findCondition } from '../conditions.js';
+import { conditionsOf, findCondition } from '../conditions.js';
 import { PASS, type Result } from '../result.js';
 import { resultOf } from './results.js';
 
-const TROUBLES = ['NetworkUnavailable', 'MemoryPressure', 'DiskPressure', 'PIDPressure'];
+/** The kubelet's own conditions, and those of the node problem detector, name a problem. */
+const BAD_WHEN_TRUE =
+  /Pressure|Unavailable|Unhealthy|Unreachable|Deadlock|Read[Oo]nly|Frequent|Problem|Corrupt|Fail|Error|Fault|Hung|Exhausted|Disconnected/;
+/** Some cloud providers' agents name a part that should work instead. */
+const BAD_WHEN_FALSE = /(?<!Not)(Ready|Healthy)$/;
 
 /** A cordoned node is as its owner intends. */
 export function nodeRule(node: KubeObject): Result {
   const ready = findCondition(node.status, 'Ready');
   if (ready?.status !== 'True') return resultOf(node, 'NotReady', ready ?? 'has no Ready condition yet');
-  const trouble = TROUBLES.map((type) => conditionIf(node.status, type, 'True')).find(Boolean);
+  const trouble = conditionsOf(node.status).find(
+    ({ type, status }) =>
+      (status === 'True' && BAD_WHEN_TRUE.test(type)) || (status === 'False' && BAD_WHEN_FALSE.test(type)),
+  );
   return trouble ? resultOf(node, 'Impaired', trouble) : PASS;
 }

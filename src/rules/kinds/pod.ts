@@ -1,8 +1,10 @@
 import { ownerName } from '../cause/ownership.js';
 import { cannotStart, explainPods, isFailing, isReady, loopingContainers } from '../cause/pod.js';
+import { startupAllowanceOf } from '../cause/waits.js';
 import { findCondition, isStale } from '../conditions.js';
 import { PASS, type Context, type Outcome, type Result } from '../result.js';
 import type { Pod } from '../typed.js';
+import { isReplacedPod } from './replaced.js';
 import { resultOf, staleResult } from './results.js';
 
 /** A pod that runs to completion stops being ready when its first container is done, before its phase changes. */
@@ -17,10 +19,11 @@ export function podRule(pod: Pod, context: Context): Result {
   const explained = (outcome: Outcome, message: string): Result => ({
     ...resultOf(pod, outcome, message),
     causes: explainPods([pod], context),
+    timeLimit: startupAllowanceOf(pod.spec),
   });
   const phase = pod.status?.phase ?? 'Pending';
   if (phase === 'Succeeded') return PASS;
-  if (phase === 'Failed') return explained('Failed', 'phase is Failed');
+  if (phase === 'Failed') return isReplacedPod(pod, context) ? PASS : explained('Failed', 'phase is Failed');
   if (isStale(pod)) return staleResult(pod);
   const looping = loopingContainers(pod, context).length > 0;
   if (isReady(pod) && !looping) return PASS;

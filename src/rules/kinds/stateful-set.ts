@@ -1,6 +1,6 @@
 import type { V1StatefulSet } from '@kubernetes/client-node';
 import type { Context, Result } from '../result.js';
-import { amountOf, workloadResult } from './workload.js';
+import { amountOf, toleratedLoss, workloadResult } from './workload.js';
 import type { Typed } from '../typed.js';
 
 type StatefulSet = Typed<V1StatefulSet>;
@@ -25,7 +25,7 @@ export function statefulSetRule(set: StatefulSet, context: Context): Result {
 
   return workloadResult(set, context, {
     replicas: { desired, updated, available },
-    maxUnavailable,
+    maxUnavailable: toleratedLoss(desired, maxUnavailable),
     outdated: hasOutdatedPods(set, partition),
     mayStop: onDelete || (partition === 0 && maxUnavailable >= desired),
     settled: onDelete || updated >= desired - partition,

@@ -1,11 +1,13 @@
 import type { V1PersistentVolumeClaim, V1StorageClass } from '@kubernetes/client-node';
-import { conditionIf } from '../conditions.js';
+import { conditionIf, describeCondition } from '../conditions.js';
 import { PASS, type Context, type Result } from '../result.js';
 import { lookupFailure, otherCause, resultOf } from './results.js';
 import type { Typed } from '../typed.js';
 
 type Claim = Typed<V1PersistentVolumeClaim>;
 
+const CHANGES = ['Resizing', 'FileSystemResizePending', 'ModifyingVolume'];
+const STUCK_CHANGE_MS = 3_600_000;
 const CHANGE_ERRORS = ['ControllerResizeError', 'NodeResizeError', 'ModifyVolumeError'];
 
 /** Never `NotReady`: a claim that passed while it waited for a consumer has the same generation once it has one. */
@@ -36,11 +38,20 @@ function pendingResult(claim: Claim, context: Context): Result {
     : pending;
 }
 
-/** A bound claim keeps serving through a resize, which may wait indefinitely for its pod to restart. */
+/** A bound claim keeps serving through a resize, so one that fails or is stuck is only Impaired. */
 export function volumeClaimRule(claim: Claim, context: Context): Result {
   const phase = claim.status?.phase;
   if (phase === 'Lost') return resultOf(claim, 'Failed', 'phase is Lost: its volume no longer exists');
   if (phase !== 'Bound') return pendingResult(claim, context);
   const error = CHANGE_ERRORS.map((type) => conditionIf(claim.status, type, 'True')).find(Boolean);
-  return error ? resultOf(claim, 'Impaired', error) : PASS;
+  if (error) return resultOf(claim, 'Impaired', error);
+  const [stuck] = CHANGES.flatMap((type) => conditionIf(claim.status, type, 'True') ?? []).filter(
+    ({ changedAt }) => changedAt && context.hasPassed(changedAt + STUCK_CHANGE_MS),
+  );
+  return stuck
+    ? {
+        ...resultOf(claim, 'Impaired', `${describeCondition(stuck)} for over an hour`),
+        causes: [{ reason: 'Overdue' }],
+      }
+    : PASS;
 }

@@ -14,6 +14,7 @@ import {
   loopingContainers,
 } from '../cause/pod.js';
 import { missingPodsCause, refusalCause } from '../cause/quota.js';
+import { startupAllowanceOf } from '../cause/waits.js';
 import { missingAmong, referencesOf } from '../cause/references.js';
 import { changedAtOf, conditionIf, describeCondition, isStale, type Condition } from '../conditions.js';
 import { latest } from '../fields.js';
@@ -33,6 +34,8 @@ export interface Rollout {
   /** Its strategy has no more pods to replace for now. */
   settled: boolean;
   failure?: Condition;
+  /** The time that it gives itself to make progress. */
+  timeLimit?: number;
   /** It has fewer pods than it wants, and no condition in which to say that they were refused. */
   lacksPods?: boolean;
   /** By default, a pod names the workload as its owner. */
@@ -44,6 +47,11 @@ export interface Rollout {
 /** A count, or a percentage of `total` that is not yet rounded. */
 export function amountOf(amount: number | string | undefined, total: number): number | undefined {
   return typeof amount === 'string' ? (Number.parseInt(amount) * total) / 100 : amount;
+}
+
+/** Kinds that define no minimum availability are taken to do their job with half their pods. */
+export function toleratedLoss(desired: number, maxUnavailable: number): number {
+  return Math.max(maxUnavailable, Math.floor(desired / 2));
 }
 
 /** Until its controller first writes to it, a status holds only zeros, which are defaults and not findings. */
@@ -100,9 +108,18 @@ export function workloadResult(object: PodController, context: Context, rollout:
   const { maxUnavailable, outdated, mayStop, rolledOut = false, settled, failure } = rollout;
   const { desired } = rollout.replicas;
   const minAvailable = Math.min(desired, Math.max(1, desired - maxUnavailable));
+  const podSpec = object.spec?.template?.spec;
+  const image = podSpec?.containers
+    ?.map((container) => container.image)
+    .sort()
+    .join(', ');
   const template = hashOf(object.spec?.template);
-  const workload = { template, minAvailable, outdated, mayStop, rolledOut, podsFailing: false };
-  const facts = { replicas: rollout.replicas, workload };
+  const workload = { template, image, minAvailable, outdated, mayStop, rolledOut, podsFailing: false };
+  const facts = {
+    replicas: rollout.replicas,
+    workload,
+    timeLimit: Math.max(rollout.timeLimit ?? 0, startupAllowanceOf(podSpec)),
+  };
   if (isStale(object) || isUnobserved(object, rollout.replicas)) return { ...staleResult(object), ...facts };
   const passes = ({ available }: Replicas): boolean => !failure && settled && available >= desired;
   if (passes(rollout.replicas) && (desired === 0 || !context.inDoubt()))

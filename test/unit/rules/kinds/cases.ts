@@ -91,7 +91,7 @@ export const CASES: [string, string, string, ...any[]][] = [
   ],
   ['a complete Job', 'Pass', '', job(conditions('Complete=True'))],
   ['a suspended Job', 'Pass', '', job({}, { suspend: true })],
-  ['a running Job', 'Working', '2/5 completions', job({ succeeded: 2, active: 1 }, { completions: 5 })],
+  ['a running Job', 'Awaiting', '2/5 completions', job({ succeeded: 2, active: 1 }, { completions: 5 })],
   [
     'a Job that is retrying',
     'Working',

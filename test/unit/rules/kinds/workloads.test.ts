@@ -153,7 +153,7 @@ describe('workloads', () => {
     [
       'pods behind a partition',
       statefulSet(5, [5, 2, 2, 4], partition),
-      { outdated: false, minAvailable: 4 },
+      { outdated: false, minAvailable: 3 },
     ],
     [
       'a DaemonSet rounds up',

@@ -1,0 +1,65 @@
+import { describeRef } from '../api/object.js';
+import { CAUSE_REASONS } from '../api/schema/cause.js';
+import { printable } from '../api/text.js';
+import type { Cause, Finding, RootCause } from '../api/types.js';
+import { describeCause } from './causes.js';
+
+function deepestOf({ causes: [cause] = [], object, probe }: Finding): Cause {
+  return cause?.cause ?? cause ?? { reason: object && !probe ? 'NotReady' : 'Other' };
+}
+
+/** Of the findings with the worst verdict, the one whose cause tells most. They are sorted, worst first. */
+export function rootFindingOf(findings: readonly Finding[]): Finding | undefined {
+  const rank = (finding: Finding): number => CAUSE_REASONS.indexOf(deepestOf(finding).reason);
+  return findings
+    .filter(({ verdict }) => verdict === findings[0]?.verdict)
+    .sort((a, b) => rank(a) - rank(b))[0];
+}
+
+/** The deepest thing that is known to be at fault. Pods come and go, so their workload stands in for them. */
+export function rootCauseOf(findings: readonly Finding[], bundle: string): RootCause | undefined {
+  const finding = rootFindingOf(findings);
+  if (!finding) return undefined;
+  const { reason, object } = deepestOf(finding);
+  const lasting = object?.kind === 'Pod' ? undefined : object;
+  const { kind, namespace, name } = lasting ?? finding.object ?? { kind: 'BundleDeployment', name: bundle };
+  return { reason, kind, ...(namespace && { namespace }), name };
+}
+
+/** Bundles that fail for one cause share this. */
+export function keyOfRootCause({ reason, kind, namespace = '', name }: RootCause): string {
+  return `${reason}/${kind}/${namespace}/${name}`;
+}
+
+const PREDICATES: Record<RootCause['reason'], string> = {
+  NodeDown: 'is down',
+  NodeCordoned: 'is cordoned',
+  WebhookDown: 'does not answer',
+  Quota: 'refuses more pods',
+  ImagePull: 'cannot be pulled',
+  OutOfMemory: 'runs out of memory',
+  CrashLoop: 'keeps crashing',
+  MissingDependency: 'does not exist',
+  Unschedulable: 'cannot be scheduled',
+  ContainerFailed: 'has a container that failed',
+  NoEndpoints: 'has no ready endpoint',
+  Deleted: 'is gone',
+  Overdue: 'is overdue',
+  NotReady: 'is not ready',
+  Starting: 'is still starting',
+  Other: 'needs attention',
+};
+
+/** A few words, such as "worker-1 and worker-2 are cordoned". A bundle's findings let it name every node. */
+export function describeRootCause(root: RootCause, findings: readonly Finding[] = []): string {
+  const finding = rootFindingOf(findings);
+  const deepest = finding && deepestOf(finding);
+  if (deepest?.object?.kind === 'Node') return printable(describeCause(deepest));
+  const lacks = root.reason === 'MissingDependency' && deepest?.object?.kind === 'Pod';
+  const predicate = lacks
+    ? 'lacks a setting that it needs'
+    : root.kind === 'Registry'
+      ? 'refuses or does not answer'
+      : PREDICATES[root.reason];
+  return printable(`${describeRef(root)} ${predicate}`);
+}
