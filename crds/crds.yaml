@@ -36,6 +36,14 @@ spec:
           name: Age
           jsonPath: .metadata.creationTimestamp
         - type: string
+          name: Namespace
+          jsonPath: .status.namespace
+          priority: 1
+        - type: string
+          name: Silenced Until
+          jsonPath: .status.silencedUntil
+          priority: 1
+        - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
           priority: 1
@@ -874,6 +882,12 @@ spec:
                 activeBundle:
                   type: string
                   description: "What is installed: NAME-HASH of the content, or a Helm chart and revision."
+                namespace:
+                  type: string
+                  description: The namespace that the bundle is in, or that most of its objects are in.
+                silencedUntil:
+                  type: string
+                  description: The annotation core.rukpak.io/silenced-until, while that time is still to come.
                 resolvedSource:
                   type: object
                   properties:
@@ -1248,6 +1262,14 @@ spec:
           name: Age
           jsonPath: .metadata.creationTimestamp
         - type: string
+          name: Namespace
+          jsonPath: .status.namespace
+          priority: 1
+        - type: string
+          name: Silenced Until
+          jsonPath: .status.silencedUntil
+          priority: 1
+        - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message
           priority: 1
@@ -2086,6 +2108,12 @@ spec:
                 activeBundle:
                   type: string
                   description: "What is installed: NAME-HASH of the content, or a Helm chart and revision."
+                namespace:
+                  type: string
+                  description: The namespace that the bundle is in, or that most of its objects are in.
+                silencedUntil:
+                  type: string
+                  description: The annotation core.rukpak.io/silenced-until, while that time is still to come.
                 resolvedSource:
                   type: object
                   properties:

@@ -1,6 +1,8 @@
 import { hashOf } from './hash.js';
-import { PROVISIONER_CLASSES } from './names.js';
-import type { BundleSpec, Condition, InstallRecord, Source } from './types.js';
+import { PROVISIONER_CLASSES, SILENCED_UNTIL_ANNOTATION } from './names.js';
+import type { ObjectMeta } from './object.js';
+import { compareText } from './text.js';
+import type { BundleSpec, Condition, InstallRecord, InventoryEntry, Source } from './types.js';
 
 export function isOurs({ provisionerClassName }: Pick<BundleSpec, 'provisionerClassName'>): boolean {
   return !provisionerClassName || PROVISIONER_CLASSES.includes(provisionerClassName);
@@ -28,6 +30,26 @@ export function conditionOf(
   type: string,
 ): Condition | undefined {
   return status?.conditions?.find((condition) => condition.type === type);
+}
+
+/** When a bundle's silence ends, in epoch milliseconds, if it is silenced now. What is not a time silences nothing. */
+export function silenceEnd({ annotations }: ObjectMeta, now: number): number | undefined {
+  const text = annotations?.[SILENCED_UNTIL_ANNOTATION]?.trim() ?? '';
+  const end = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/i.test(text) ? Date.parse(text) : NaN;
+  return end > now ? end : undefined;
+}
+
+/** The namespace that the spec names, or else the one that holds the most objects. */
+export function namespaceOf(
+  { installNamespace, observe = {} }: BundleSpec,
+  inventory: readonly InventoryEntry[] = [],
+): string | undefined {
+  const named = installNamespace ?? observe.helmRelease?.namespace ?? observe.selector?.namespace;
+  if (named) return named;
+  const counts = new Map<string, number>();
+  for (const { namespace } of inventory)
+    if (namespace) counts.set(namespace, (counts.get(namespace) ?? 0) + 1);
+  return [...counts].sort(([a, many], [b, more]) => more - many || compareText(a, b))[0]?.[0];
 }
 
 /** What a failure in the installer's record is called. */

@@ -99,6 +99,8 @@ export function customResourceDefinitions(): KubeObject[] {
         { name: 'Health', jsonPath: '.status.health.state' },
         { name: 'Objects', jsonPath: '.status.health.objects' },
         AGE,
+        { name: 'Namespace', jsonPath: '.status.namespace', priority: 1 },
+        { name: 'Silenced Until', jsonPath: '.status.silencedUntil', priority: 1 },
         { name: 'Message', jsonPath: condition('Ready', 'message'), priority: 1 },
       ],
     }),

@@ -26,6 +26,14 @@ export const OWNER_NAME_LABEL = `${GROUP}/owner-name`;
 /** On an object, its owner's say: `ignore`, or `warn` for never worse than Impaired. */
 export const HEALTH_ANNOTATION = `${GROUP}/health`;
 
+/** On a BundleDeployment: until this time, in RFC 3339, it raises no alert and no notification. */
+export const SILENCED_UNTIL_ANNOTATION = `${GROUP}/silenced-until`;
+export const SILENCE_REASON_ANNOTATION = `${GROUP}/silence-reason`;
+/** On a BundleDeployment that discovery keeps: how it was found. */
+export const DISCOVERED_LABEL = `${GROUP}/discovered`;
+/** On a Namespace: `false` makes discovery pass it over. */
+export const DISCOVER_LABEL = `${GROUP}/discover`;
+
 export const LIMITS = {
   unpackedBytes: 64 * 1024 * 1024,
   objects: 3000,

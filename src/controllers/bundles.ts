@@ -1,4 +1,5 @@
 import { isOurs, requestOf, sourceOf } from '../api/bundle.js';
+import { GROUP } from '../api/names.js';
 import type { KubeObject } from '../api/object.js';
 import type { BundleDeployment, BundleSpec } from '../api/types.js';
 import type { Target } from '../engine/report.js';
@@ -22,7 +23,21 @@ export function toBundle(object: KubeObject, before: Bundle | undefined): Bundle
   const { apiVersion, kind, spec = {}, status } = object as Partial<BundleDeployment> & KubeObject;
   if (!isOurs(spec)) return undefined;
   const { name, uid, resourceVersion, generation, labels, finalizers, deletionTimestamp } = object.metadata;
-  const metadata = { name, uid, resourceVersion, generation, labels, finalizers, deletionTimestamp };
+  // kubectl's copy of the manifest can be large, so only our own annotations are kept.
+  const ours = Object.entries(object.metadata.annotations ?? {}).filter(([key]) =>
+    key.startsWith(`${GROUP}/`),
+  );
+  const annotations = ours.length > 0 ? Object.fromEntries(ours) : undefined;
+  const metadata = {
+    name,
+    uid,
+    resourceVersion,
+    generation,
+    labels,
+    annotations,
+    finalizers,
+    deletionTimestamp,
+  };
   return before && before.metadata.uid === uid && before.metadata.generation === generation
     ? { apiVersion, kind, metadata, spec: before.spec, request: before.request, status }
     : { apiVersion, kind, metadata, spec: withoutInlineObjects(spec), request: requestOf(spec), status };

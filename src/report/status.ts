@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
+import { namespaceOf, silenceEnd } from '../api/bundle.js';
 import type { BundleDeployment, BundleStatus } from '../api/types.js';
 import type { Report } from '../engine/report.js';
+import { timestampInSeconds } from '../health/time.js';
 import { conditionsFor, installationOf, mergeConditions } from './conditions.js';
 import { wordReport } from './health.js';
 
 /** The whole of a bundle's status, from the installer's record and a report. `request` is `requestOf(spec)`. */
 export function nextStatus(
-  { metadata, status: previous = {} }: BundleDeployment,
+  { metadata, spec, status: previous = {} }: BundleDeployment,
   request: string | undefined,
   report: Report,
   now: number,
@@ -23,13 +25,17 @@ export function nextStatus(
     : wordReport(report, { name: metadata.name, revision: activeBundle }, previous.health, now);
   const observedGeneration = metadata.generation ?? 0;
   const conditions = conditionsFor(installationOf(request, previous.install), worded, previous);
+  const inventory = worded ? report.members.map(({ entry }) => entry) : previous.inventory;
+  const silence = silenceEnd(metadata, now);
   const status: BundleStatus = {
     observedGeneration,
     conditions: mergeConditions(previous.conditions, conditions, observedGeneration, now),
     activeBundle,
+    namespace: namespaceOf(spec, inventory),
+    silencedUntil: silence === undefined ? undefined : timestampInSeconds(silence),
     resolvedSource: active?.resolvedSource,
     health: worded?.health,
-    inventory: worded ? report.members.map(({ entry }) => entry) : previous.inventory,
+    inventory,
     install: previous.install,
   };
   return Object.fromEntries(Object.entries(status).filter(([, value]) => value !== undefined));

@@ -161,6 +161,10 @@ export const statusSchema = z
     activeBundle: text(
       'What is installed: NAME-HASH of the content, or a Helm chart and revision.',
     ).optional(),
+    namespace: text('The namespace that the bundle is in, or that most of its objects are in.').optional(),
+    silencedUntil: text(
+      'The annotation core.rukpak.io/silenced-until, while that time is still to come.',
+    ).optional(),
     resolvedSource,
     health: health.meta(ATOMIC).describe('The verdict, and why.').optional(),
     inventory: z

@@ -1,3 +1,4 @@
+import { silenceEnd } from '../../api/bundle.js';
 import { keyOf } from '../../api/object.js';
 import type { BundleStatus } from '../../api/types.js';
 import { Evaluator } from '../../engine/evaluator.js';
@@ -78,7 +79,8 @@ export class HealthLoop {
     const [decision, retryIn = Infinity] = await this.publish(tracked, bundle, report, now);
     if (log.isLevelEnabled('debug'))
       log.debug({ name, decision, ...debugFields(bundle, report) }, 'evaluated');
-    return Math.min(report.recheckAt - Date.now(), retryIn);
+    const recheckAt = Math.min(report.recheckAt, silenceEnd(bundle.metadata, now) ?? Infinity);
+    return Math.min(recheckAt - Date.now(), retryIn);
   }
 
   /** Whether a change to a bundle is only the status that this loop has just written. */

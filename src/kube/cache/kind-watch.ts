@@ -25,6 +25,8 @@ export interface CacheOptions {
   /** Since when, on the monotonic clock, the API server has been answering. An outage is no fault of one kind. */
   reachableSince(): number;
   onError(kind: string, error: unknown): void;
+  /** Watch each namespace that is asked about apart, for a user who may not watch the whole cluster. */
+  byNamespace?: boolean;
 }
 
 /** One watch of one kind, shared by every view of it. Objects that no view wants are dropped as they arrive. */
@@ -44,6 +46,8 @@ export class KindWatch {
   constructor(
     readonly name: KindName,
     private readonly options: CacheOptions,
+    /** Every namespace if absent. */
+    private readonly namespace?: string,
   ) {
     this.loop = new WatchLoop(name.kind, options.transport, {
       sync: () => this.sync(),
@@ -54,6 +58,7 @@ export class KindWatch {
     this.loader = new Loader({
       transport: options.transport,
       signal: this.loop.signal,
+      namespace,
       metadataOnly: isWatchedByMetadata(name),
       resource: () => (this.outage ? undefined : this.resource),
       population: () => this.population,
@@ -97,7 +102,7 @@ export class KindWatch {
   private async sync(): Promise<{ collection: Collection; resourceVersion: string }> {
     const resource = await this.options.discovery.resolveAnyVersion(this.name);
     this.resource = resource;
-    const collection = { resource, metadataOnly: isWatchedByMetadata(this.name) };
+    const collection = { resource, namespace: this.namespace, metadataOnly: isWatchedByMetadata(this.name) };
     const { items, metadata } = await listPage(
       this.options.transport,
       collection,

@@ -23,6 +23,8 @@ const ATTEMPTS = 4;
 export interface LoaderHost {
   transport: Transport;
   signal: AbortSignal;
+  /** The one that the watch is confined to, if it is. */
+  namespace?: string;
   metadataOnly: boolean;
   /** Undefined while no watch is open: a list is of no use without the events that follow it. */
   resource(): Resource | undefined;
@@ -78,7 +80,7 @@ export class Loader {
     const waiting = [...this.waiting];
     const light = waiting.filter(({ query }) => !(metadataOnly && query.fullObject));
     if (light.length > 1 && light.length * ITEMS_PER_REQUEST > this.host.population()) {
-      return this.loadFromAll(light, { resource, metadataOnly });
+      return this.loadFromAll(light, { resource, namespace: this.host.namespace, metadataOnly });
     }
     const loads = waiting.slice(0, PARALLEL_LISTS).map((view) => {
       const { namespace, name, selector, fields, fullObject } = view.query;

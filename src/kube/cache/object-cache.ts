@@ -44,15 +44,16 @@ export class ObjectCache {
   }
 
   watchFor(query: Query): KindWatch {
-    const key = kindKey(query);
+    const key = this.keyOf(query);
+    const namespace = this.options.byNamespace ? query.namespace : undefined;
     const { group, version, kind } = query;
-    const watch = this.watches.get(key) ?? new KindWatch({ group, version, kind }, this.options);
+    const watch = this.watches.get(key) ?? new KindWatch({ group, version, kind }, this.options, namespace);
     this.watches.set(key, watch);
     return watch;
   }
 
   release(view: View): void {
-    const key = kindKey(view.query);
+    const key = this.keyOf(view.query);
     const watch = this.watchFor(view.query);
     watch.delete(view);
     if (!watch.isIdle) return;
@@ -64,6 +65,10 @@ export class ObjectCache {
       this.watches.delete(key);
     };
     this.lingering.set(key, setTimeout(close, LINGER_MS).unref());
+  }
+
+  private keyOf(query: Query): string {
+    return this.options.byNamespace ? `${kindKey(query)}/${query.namespace}` : kindKey(query);
   }
 }
 
