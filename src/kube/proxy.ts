@@ -28,6 +28,11 @@ function inRange(host: string, range: string): boolean {
   return list.check(host, familyOf(host));
 }
 
+export function isLoopback(url: URL): boolean {
+  const host = withoutBrackets(url.hostname);
+  return host === 'localhost' || LOOPBACK.some((range) => inRange(host, range));
+}
+
 /** Whether one entry of NO_PROXY covers a host and port. */
 function exempts(entry: string, host: string, port: string): boolean {
   if (entry === '*') return true;
@@ -47,10 +52,9 @@ function exempts(entry: string, host: string, port: string): boolean {
 export function proxyFor(url: URL, env: NodeJS.ProcessEnv = process.env): URL | undefined {
   const scheme = SCHEMES[url.protocol];
   const proxy = scheme && setting(env, scheme.variable);
-  if (!proxy) return undefined;
+  if (!proxy || isLoopback(url)) return undefined;
 
   const host = withoutBrackets(url.hostname);
-  if (host === 'localhost' || LOOPBACK.some((range) => inRange(host, range))) return undefined;
   const entries = setting(env, 'NO_PROXY').toLowerCase().split(',');
   if (entries.some((entry) => exempts(entry.trim(), host, url.port || scheme.port))) return undefined;
 

@@ -7,17 +7,32 @@ import { CONTROLLER_NAME } from '../api/names.js';
 import { messageOf } from '../api/text.js';
 import { pause } from './backoff.js';
 import { ApiError, ConnectionError, hasCode, TimeoutError } from './errors.js';
+import { CredentialCache } from './login/credential-cache.js';
+import { mergeHeaders } from './login/impersonation.js';
 
 const DEFAULT_TIMEOUT_MS = 15_000;
-const CREDENTIALS_TTL_MS = 10_000;
+const KEEP_ALIVE = { keepAlive: true, maxFreeSockets: 32, timeout: 60_000 };
 const MAX_RETRIES = 4;
 const MAX_RETRY_AFTER_MS = 10_000;
+
+/** TLS settings and headers. */
+export interface Credentials extends RequestOptions {
+  /** In milliseconds since the epoch. */
+  expiresAt?: number;
+}
 
 /** Where the API server is, and how to prove who we are. */
 export interface Login {
   server: string;
-  /** TLS settings and headers. Asked again every few seconds and after a 401, since credentials rotate. */
-  credentials(): Promise<RequestOptions>;
+  proxy?: URL;
+  /** The context's namespace, or else the pod's. */
+  namespace?: string;
+  /** Asked again every few seconds, when they expire and after a 401, since credentials rotate. */
+  credentials(): Promise<Credentials>;
+  /** Hears which credentials the API server has rejected. */
+  onUnauthorized?(credentials: Credentials): void;
+  /** Kills a credential plugin that is still running. */
+  close?(): void;
 }
 
 export interface Request {
@@ -26,6 +41,7 @@ export interface Request {
   query?: Record<string, string | number | boolean | undefined>;
   /** Sent as plain JSON, so no field is lost on the way. */
   body?: unknown;
+  /** An `Impersonate-User` here replaces all of the login's impersonation. */
   headers?: OutgoingHttpHeaders;
   /** For each attempt, from the first byte sent to the last received. */
   timeoutMs?: number;
@@ -51,8 +67,8 @@ export class Transport {
   private readonly address: RequestOptions;
   private readonly prefix: string;
   private readonly protocol: typeof http | typeof https;
-  private readonly agent: http.Agent;
-  private credentials?: { options: Promise<RequestOptions>; expires: number };
+  private readonly credentials: CredentialCache;
+  private agent?: http.Agent;
 
   constructor(
     private readonly login: Login,
@@ -63,7 +79,7 @@ export class Transport {
     this.address = { protocol, hostname, port };
     this.prefix = url.pathname.replace(/\/$/, '');
     this.protocol = protocol === 'http:' ? http : https;
-    this.agent = new this.protocol.Agent({ keepAlive: true, maxFreeSockets: 32, timeout: 60_000 });
+    this.credentials = new CredentialCache(login);
   }
 
   get server(): string {
@@ -86,7 +102,9 @@ export class Transport {
 
   /** One attempt, which hands over the body as it arrives. Resolves when the server ends it. */
   async stream(request: Request, onData: (chunk: Buffer) => void, onOpen?: () => void): Promise<void> {
-    const options = await this.optionsFor(request);
+    const agent = this.agent ?? (await this.createAgent());
+    const credentials = await this.credentials.get(request.signal);
+    const options = { agent, ...this.optionsFor(request, credentials) };
     request.signal?.throwIfAborted();
     const started = performance.now();
     let answered = false;
@@ -105,7 +123,7 @@ export class Transport {
       });
     } catch (error) {
       if (!answered) report();
-      if (hasCode(error, 401)) this.credentials = undefined;
+      if (hasCode(error, 401)) this.credentials.invalidate(credentials);
       // Whatever silenced this connection has probably silenced the idle ones too.
       if (error instanceof TimeoutError) this.dropIdleConnections();
       throw error;
@@ -113,7 +131,22 @@ export class Transport {
   }
 
   close(): void {
-    this.agent.destroy();
+    this.agent?.destroy();
+    this.login.close?.();
+  }
+
+  /** The proxy libraries are loaded only for a login that needs them. */
+  private async createAgent(): Promise<http.Agent> {
+    const { proxy, server } = this.login;
+    if (!proxy) return (this.agent = new this.protocol.Agent(KEEP_ALIVE));
+    const { proxyAgent } = await import('./proxy-agent.js');
+    return (this.agent ??= proxyAgent(proxy, new URL(server), KEEP_ALIVE));
+  }
+
+  /** For messages. It leaves out the proxy's password. */
+  private get route(): string {
+    const { proxy, server } = this.login;
+    return proxy ? `${server} through the proxy ${proxy.host}` : server;
   }
 
   private exchange(
@@ -122,15 +155,16 @@ export class Transport {
     onResponse: (response: IncomingMessage, settle: (error?: unknown) => void) => void,
   ): Promise<void> {
     const { method = 'GET', body, signal, timeoutMs = DEFAULT_TIMEOUT_MS } = request;
-    const payload = body === undefined ? undefined : JSON.stringify(body);
+    // Given a string, Node would encode the headers along with it, and so encode their UTF-8 twice.
+    const payload = body === undefined ? undefined : Buffer.from(JSON.stringify(body));
     if (method !== 'GET') this.hooks.beforeWrite?.(request);
     return new Promise((resolve, reject) => {
       const outgoing = this.protocol.request(options);
       // Node gives the body of a DELETE no length of its own accord.
-      if (payload) outgoing.setHeader('Content-Length', Buffer.byteLength(payload));
+      if (payload) outgoing.setHeader('Content-Length', payload.length);
       const abort = (): void => settle(signal?.reason);
       const timer = setTimeout(() => {
-        settle(new TimeoutError(`no answer from ${this.server} within ${timeoutMs / 1000}s`));
+        settle(new TimeoutError(`no answer from ${this.route} within ${timeoutMs / 1000}s`));
       }, timeoutMs);
       const settle = (error?: unknown): void => {
         clearTimeout(timer);
@@ -143,27 +177,22 @@ export class Transport {
       if (signal) setMaxListeners(0, signal);
       signal?.addEventListener('abort', abort);
       outgoing.on('error', (error) =>
-        settle(new ConnectionError(`cannot reach ${this.server}: ${messageOf(error)}`)),
+        settle(new ConnectionError(`cannot reach ${this.route}: ${messageOf(error)}`)),
       );
       outgoing.on('response', (response) => onResponse(response, settle));
       outgoing.end(payload);
     });
   }
 
-  private async optionsFor({ method, path, query = {}, headers, body }: Request): Promise<RequestOptions> {
-    if (!this.credentials || performance.now() > this.credentials.expires) {
-      this.credentials = {
-        options: this.login.credentials(),
-        expires: performance.now() + CREDENTIALS_TTL_MS,
-      };
-    }
-    const credentials = await this.credentials.options;
+  private optionsFor(
+    { method, path, query = {}, headers = {}, body }: Request,
+    credentials: Credentials,
+  ): RequestOptions {
     const search = new URLSearchParams();
     for (const [name, value] of Object.entries(query)) {
       if (value !== undefined && value !== '') search.set(name, String(value));
     }
     return {
-      agent: this.agent,
       ...credentials,
       ...this.address,
       method,
@@ -172,14 +201,13 @@ export class Transport {
         Accept: 'application/json',
         'User-Agent': CONTROLLER_NAME,
         ...(body !== undefined && { 'Content-Type': 'application/json' }),
-        ...(credentials.headers as OutgoingHttpHeaders),
-        ...headers,
+        ...mergeHeaders((credentials.headers ?? {}) as OutgoingHttpHeaders, headers),
       },
     };
   }
 
   private dropIdleConnections(): void {
-    for (const socket of Object.values(this.agent.freeSockets).flat()) socket?.destroy();
+    for (const socket of Object.values(this.agent?.freeSockets ?? {}).flat()) socket?.destroy();
   }
 }
 

@@ -1,0 +1,87 @@
+import { readFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { Cluster, User } from '@kubernetes/client-node';
+import { parse } from 'yaml';
+import { field, isRecord, recordsAt, stringAt } from '../../api/json.js';
+import { messageOf } from '../../api/text.js';
+import { KubeConfig } from './client-node.js';
+
+export interface KubeconfigFile {
+  config: KubeConfig;
+  /** The file as written, for the fields that `KubeConfig` drops. */
+  document: unknown;
+  /** Where its relative paths start from. */
+  directory: string;
+}
+
+/** What a context leads to. Its cluster and its user may come from different files. */
+export interface Selection {
+  cluster: Cluster;
+  user: User;
+  namespace?: string;
+  /** The cluster's and the user's settings as written, for the fields that `KubeConfig` drops. */
+  rawCluster: unknown;
+  rawUser: unknown;
+  userDirectory: string;
+}
+
+export function kubeconfigFrom(document: unknown, directory: string): KubeconfigFile {
+  const config = new KubeConfig();
+  // As for kubectl, a broken entry matters only if it is the one in use.
+  config.loadFromString(JSON.stringify(document ?? {}), { onInvalidEntry: 'filter' });
+  config.makePathsAbsolute(directory);
+  return { config, document, directory };
+}
+
+export function readKubeconfig(path: string): KubeconfigFile {
+  try {
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
+    const document: unknown = parse(text, { logLevel: 'error', merge: true, uniqueKeys: false });
+    if (document !== null && !isRecord(document)) throw new Error('it is not a YAML mapping');
+    return kubeconfigFrom(document, dirname(resolve(path)));
+  } catch (error) {
+    // A YAML error may quote the file, which holds credentials.
+    const position = field(error, 'linePos');
+    const problem = Array.isArray(position)
+      ? `it is not valid YAML at line ${String(field(position[0], 'line'))}`
+      : messageOf(error);
+    throw new Error(`cannot read the kubeconfig ${path}: ${problem}`);
+  }
+}
+
+/** As for kubectl, the first file to define a name wins. `KubeConfig.mergeConfig` would refuse the second. */
+function definitionOf(
+  files: KubeconfigFile[],
+  type: 'cluster' | 'user' | 'context',
+  name: string,
+): (KubeconfigFile & { raw: unknown }) | undefined {
+  for (const file of files) {
+    const entry = recordsAt(file.document, `${type}s`).find((each) => each.name === name);
+    if (entry) return { ...file, raw: entry[type] };
+  }
+  return undefined;
+}
+
+export function selectContext(files: KubeconfigFile[], chosen: string | undefined): Selection {
+  const name = chosen || files.map(({ config }) => config.getCurrentContext()).find(Boolean) || '';
+  const context = definitionOf(files, 'context', name)?.config.getContextObject(name);
+  const clusterFile = context && definitionOf(files, 'cluster', context.cluster);
+  const cluster = context && clusterFile?.config.getCluster(context.cluster);
+  if (!context || !cluster) {
+    const known = files.flatMap(({ document }) =>
+      recordsAt(document, 'contexts').map((each) => stringAt(each, 'name')),
+    );
+    const cause = context ? `, since the cluster "${context.cluster}" has no server` : '';
+    const problem = name ? `no usable context "${name}"${cause}` : 'no current context';
+    throw new Error(`the kubeconfig has ${problem}; pass --context (it has: ${known.join(', ') || 'none'})`);
+  }
+  const userFile = definitionOf(files, 'user', context.user);
+  return {
+    cluster,
+    user: userFile?.config.getUser(context.user) ?? { name: 'anonymous' },
+    namespace: context.namespace,
+    rawCluster: clusterFile?.raw,
+    rawUser: userFile?.raw,
+    userDirectory: userFile?.directory ?? '.',
+  };
+}
