@@ -2,7 +2,7 @@ import { basename, delimiter, isAbsolute, join, resolve } from 'node:path';
 import { messageOf } from '../../api/text.js';
 import { CacheEntry } from './cache.js';
 import { CLUSTER_KIT, HELM_KIT, type Kit, type ProgramName, type Programs } from './catalog.js';
-import { CONDA_TOOLS, condaArguments, condaInstall } from './conda.js';
+import { CONDA_TOOLS, condaCommands, condaInstall } from './conda.js';
 import { ARCHITECTURES, installRelease, mirrored } from './releases.js';
 import { executables, search } from './search.js';
 
@@ -47,7 +47,7 @@ function installersOf(
   const installers = CONDA_TOOLS.flatMap((name) => executables(name, path).slice(0, 1)).map(
     (tool): Installer => ({
       origin: `conda-forge with ${basename(tool)}`,
-      install: (prefix) => condaInstall(tool, prefix, kit.condaPackages, env),
+      install: (prefix) => condaInstall(tool, prefix, kit.condaPackages, { env, platform, path }),
     }),
   );
   const architecture = ARCHITECTURES[arch];
@@ -62,14 +62,13 @@ function installersOf(
   return [...installers, { origin: 'the official releases', install }];
 }
 
-function instructions(kit: Kit<ProgramName>, findings: string[]): Error {
+function instructions(kit: Kit<ProgramName>, { platform }: Settings, findings: string[]): Error {
   return new Error(
     [
       `cannot find or install ${kit.needs}`,
       ...findings.map((finding) => `  - ${finding.replaceAll('\n', '\n    ')}`),
       'Put them on PATH, or in a folder named by BUNDLE_HEALTH_BIN_DIR. With micromamba, mamba or conda:',
-      `  micromamba ${condaArguments('"$HOME/kubernetes"', kit.condaPackages).join(' ')}`,
-      '  export BUNDLE_HEALTH_BIN_DIR="$HOME/kubernetes/bin"',
+      ...condaCommands(kit.condaPackages, platform).map((command) => `  ${command}`),
     ].join('\n'),
   );
 }
@@ -103,7 +102,7 @@ async function fill(
       clearInterval(heartbeat);
     }
   }
-  throw instructions(kit, findings);
+  throw instructions(kit, settings, findings);
 }
 
 async function provide<Name extends ProgramName>(
@@ -115,7 +114,7 @@ async function provide<Name extends ProgramName>(
   const found = await search(kit.programs, binDir ? [binDir, ...path] : path);
   if ('paths' in found) return found.paths;
   const findings = [`${binDir ? `in ${binDir} and ` : ''}on PATH: ${found.problem}`];
-  if (!mayInstall) throw instructions(kit, findings);
+  if (!mayInstall) throw instructions(kit, settings, findings);
   const cache = new CacheEntry(kit.id, kit.programs, settings.env);
   if (!cache.isComplete()) await fill(cache, kit, settings, findings);
   return Object.fromEntries(kit.programs.map((name) => [name, join(cache.bin, name)])) as Record<

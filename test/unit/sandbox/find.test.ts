@@ -155,6 +155,36 @@ describe('conda-forge', () => {
   });
 });
 
+describe('Apple silicon', () => {
+  /** A micromamba that has Kubernetes only for Apple silicon, and etcd only for Intel. */
+  function mac(intelEtcd: string, ...path: string[]): FindOptions {
+    const micromamba = `mkdir -p "$4/bin"; cd "$4/bin"; shift 7
+case "\${CONDA_SUBDIR:-osx-arm64} $*" in
+  'osx-64 etcd') cp '${folder('intel', { etcd: intelEtcd })}/etcd' . ;;
+  'osx-arm64 kubernetes-server=1.34.3 kubernetes-client=1.34.3') touch ${NAMES.slice(1).join(' ')}; chmod +x * ;;
+  *) exit 1 ;;
+esac`;
+    return { ...machine([folder('tools', { micromamba }), ...path]), platform: 'darwin' };
+  }
+
+  test("gets Intel's etcd beside its own Kubernetes", async () => {
+    const { etcd, kubectl } = await findPrograms(mac(`echo '${VERSIONS.etcd}'`));
+    expect(readFileSync(etcd, 'utf8')).toContain(VERSIONS.etcd);
+    expect(existsSync(kubectl)).toBe(true);
+    expect(cached()).toHaveLength(2);
+  });
+
+  test('prefers an etcd that is on PATH', async () => {
+    const { etcd } = await findPrograms(mac('exit 126', reporting('brew', { etcd: 'etcd Version: 3.6.4' })));
+    expect(readFileSync(etcd, 'utf8')).toContain('3.6.4');
+  });
+
+  test("is told about Rosetta when Intel's etcd does not run", async () => {
+    await expect(findPrograms(mac('exit 126'))).rejects.toThrow('softwareupdate --install-rosetta');
+    expect(cached()).toEqual([]);
+  });
+});
+
 describe('official releases', () => {
   test('are downloaded once, into the XDG cache', async () => {
     const options = machine([], { XDG_CACHE_HOME: join(home, 'xdg') });
@@ -196,7 +226,9 @@ test('when nothing works, the error says what was tried and what to install', as
   const tools = folder('tools', { mamba: 'echo "nothing provides etcd" >&2; exit 1' });
   const failure = findPrograms({ ...machine([tools]), platform: 'darwin' });
   await expect(failure).rejects.toThrow('conda-forge with mamba: nothing provides etcd');
-  await expect(failure).rejects.toThrow('conda-forge kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd');
+  await expect(failure).rejects.toThrow(
+    /kubernetes-client=1.34.3\n  CONDA_SUBDIR=osx-64 micromamba .* etcd\n/,
+  );
   await expect(findPrograms({ ...machine([]), platform: 'darwin' })).rejects.toThrow(
     'no official release for darwin/arm64',
   );
