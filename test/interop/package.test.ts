@@ -6,12 +6,17 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { packagePath } from '../../src/sandbox/package.js';
+import { useCluster } from '../support/cluster.js';
 
 // npm fetches the dependencies from its cache, or else from the registry that it is configured with.
 
 const INSTALL_TIMEOUT_MS = 600_000;
 const NOT_SOURCE = ['.git', 'node_modules', 'dist'];
 
+/** A command that reads a cluster, and what it prints for an empty one. */
+const READER = { command: 'explain', prints: /There are no bundles/ };
+
+const cluster = useCluster({ controlPlaneOnly: true });
 const root = packagePath('');
 const { name, version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 const scratch = mkdtempSync(join(tmpdir(), 'bundle-health-package-'));
@@ -23,9 +28,12 @@ async function run(cwd: string, program: string, ...args: string[]) {
   const inherited = process.env.PATH!.split(delimiter).filter((entry) => !entry.includes('node_modules'));
   const env = {
     ...process.env,
-    PATH: [join(cwd, 'node_modules', '.bin'), dirname(inject('programs').kubectl), ...inherited].join(
-      delimiter,
-    ),
+    PATH: [
+      join(cwd, 'node_modules', '.bin'),
+      join(cwd, 'bin'),
+      dirname(inject('programs').kubectl),
+      ...inherited,
+    ].join(delimiter),
     KUBECONFIG: join(scratch, 'no-kubeconfig'),
     npm_config_prefer_offline: 'true',
     npm_config_audit: 'false',
@@ -43,47 +51,42 @@ beforeAll(async () => {
 });
 
 async function pack() {
-  await run(copy, 'npm', 'run', 'setup');
   await run(copy, 'npm', 'pack', `--pack-destination=${scratch}`);
   return join(scratch, `${name}-${version}.tgz`);
 }
 
-/** An empty folder, in which the package is installed before the first test. */
-function useInstall(label: string, locate: () => Promise<string> | string) {
-  const folder = join(scratch, label);
+let tarball: Promise<string> | undefined;
+const SOURCES = {
+  'a tarball': () => (tarball ??= pack()),
+  'a git URL': async () => `git+${pathToFileURL(copy).href}`,
+};
+
+describe.for([
+  ['a git URL', 'globally'],
+  ['a git URL', 'locally'],
+  ['a tarball', 'globally'],
+  ['a tarball', 'locally'],
+] as const)('installed from %s, %s', ([source, where]) => {
+  const folder = mkdtempSync(join(scratch, 'install-'));
+  const installed = join(folder, where === 'globally' ? 'lib' : '', 'node_modules', name);
+
   beforeAll(async () => {
-    mkdirSync(folder);
     writeFileSync(join(folder, 'package.json'), '{}');
-    await run(folder, 'npm', 'install', await locate());
+    const flags = where === 'globally' ? ['--global', `--prefix=${folder}`] : [];
+    await run(folder, 'npm', 'install', ...flags, await SOURCES[source]());
   }, INSTALL_TIMEOUT_MS);
-  return folder;
-}
 
-async function expectWorkingCommand(folder: string, command: string) {
-  const [program, ...prefix] = command.split(' ');
-  const ask = (...args: string[]) => run(folder, program!, ...prefix, ...args);
-  expect(await ask('--help')).toMatch(new RegExp(`^Usage: ${command} .*Examples:`, 's'));
-  expect(await ask('--version')).toBe(`${version}\n`);
-  expect(await ask('crds')).toBe(readFileSync(join(root, 'crds/crds.yaml'), 'utf8'));
-  // It gets this far only if all that it imports was installed.
-  await expect(ask('explain')).rejects.toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('no cluster is configured'),
+  test.for(['bundle-health', 'kubectl bd'])('gives a working %s', async (command) => {
+    const [program, ...prefix] = command.split(' ');
+    const ask = (...args: string[]) => run(folder, program!, ...prefix, ...args);
+    expect(await ask('--help')).toMatch(new RegExp(`^Usage: ${command} .*Examples:`, 's'));
+    expect(await ask('--version')).toBe(`${version}\n`);
+    expect(await ask('crds')).toBe(readFileSync(join(root, 'crds/crds.yaml'), 'utf8'));
   });
-}
 
-const COMMANDS = ['bundle-health', 'kubectl bd'];
-
-describe('the packed package', () => {
-  const folder = useInstall('packed', pack);
-
-  test.for(COMMANDS)('gives a working %s', (command) => expectWorkingCommand(folder, command));
-
-  test('holds the manifests and the manual, and no source or tests', () => {
-    const paths = ['deploy/monitoring/rules.yaml', 'docs/alerting.md', 'src', 'test'];
-    expect(paths.filter((path) => existsSync(join(folder, 'node_modules', name, path)))).toEqual(
-      paths.slice(0, 2),
-    );
+  test(`runs ${READER.command} on a cluster`, async () => {
+    const output = await run(folder, 'bundle-health', READER.command, `--kubeconfig=${cluster.kubeconfig}`);
+    expect(output).toMatch(READER.prints);
   });
 
   test('runs its demo to the end', async () => {
@@ -91,10 +94,9 @@ describe('the packed package', () => {
       /InstallationBroken.*Unschedulable.*InstallationSucceeded/s,
     );
   });
-});
 
-describe('an install from a git URL', () => {
-  const folder = useInstall('git', () => `git+${pathToFileURL(copy).href}`);
-
-  test.for(COMMANDS)('gives a working %s', (command) => expectWorkingCommand(folder, command));
+  test('holds the manifests and the manual, and no source or tests', () => {
+    const paths = ['deploy/monitoring/rules.yaml', 'docs/alerting.md', 'src', 'test'];
+    expect(paths.filter((path) => existsSync(join(installed, path)))).toEqual(paths.slice(0, 2));
+  });
 });
