@@ -206,6 +206,11 @@ const PLUGINS: Row[] = [
     fails(/no-such-plugin is not installed. Get it from us./),
   ],
   ['output that is not JSON', () => plugin('echo hunter2'), fails(/printed something that is not JSON\n$/)],
+  [
+    'a token that is rejected',
+    () => plugin(answer({ token: 'old' })),
+    fails(/Unauthorized/, { runs: [{}, {}] }),
+  ],
   ['an empty status', () => plugin(answer({})), fails(/neither a token nor a certificate/)],
   [
     'a certificate with no key',

@@ -24,7 +24,7 @@ export class ExecAuthenticator implements Authenticator {
     const credential = this.cached && Date.now() < this.cached.expiresAt ? this.cached : await this.refresh();
     const { token, cert, key, expiresAt } = credential;
     Object.assign(options, { expiresAt }, cert && { cert, key });
-    if (token) Object.assign(options.headers ?? {}, { Authorization: authorizationOf(credential) });
+    if (token) options.headers = { Authorization: authorizationOf(credential) };
   }
 
   /** A late 401 for an earlier credential does not discard the one that has replaced it. */

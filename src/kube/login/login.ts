@@ -32,12 +32,12 @@ function proxyOf({ cluster: { proxyUrl } }: Selection, server: URL): URL | undef
 function tokenFileAuthenticator(path: string, fallback: string | undefined): Authenticator {
   return {
     isAuthProvider: () => true,
-    async applyAuthentication(_user, options) {
+    async applyAuthentication(_user, options: Credentials) {
       const token = await readFile(path, 'utf8').catch((error: unknown) => {
         if (fallback) return fallback;
         throw error;
       });
-      Object.assign(options.headers ?? {}, { Authorization: `Bearer ${token.trim()}` });
+      options.headers = { Authorization: `Bearer ${token.trim()}` };
     },
   };
 }
