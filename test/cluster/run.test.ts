@@ -52,7 +52,7 @@ describe('at start', () => {
     ['bad usage', '', ['--no-such-flag'], 2, 'unknown option'],
     ['flags that conflict', '', ['--webhook-cert-dir=x'], 2, 'needs --webhook-bind-address'],
     ['a missing kubeconfig', undefined, [], 1, 'cannot read the kubeconfig'],
-    ['a server that is no URL', broken('127.0.0.1:1', {}), [], 1, 'not an http or https URL'],
+    ['a server that is no URL', broken('ftp://127.0.0.1:1', {}), [], 1, 'not an http or https URL'],
     ['a missing key', broken('https://127.0.0.1:1', { 'client-key': 'gone.key' }), [], 1, 'gone.key'],
   ])('exits at once for %s', async (name, content, args, code, message) => {
     const kubeconfig = join(cluster.directory, name);
