@@ -563,9 +563,60 @@ spec:
                           - kind
                           - name
                       description: Objects by name. One that was seen and is gone is Broken.
+                    argoApplication:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          description: The Application's name.
+                        namespace:
+                          type: string
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          description: The Application's namespace.
+                      required:
+                        - name
+                        - namespace
+                      description: An Argo CD Application, and what its status.resources lists.
+                    fluxKustomization:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          description: The Kustomization's name.
+                        namespace:
+                          type: string
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          description: The Kustomization's namespace.
+                      required:
+                        - name
+                        - namespace
+                      description: A Flux Kustomization, and what its status.inventory lists.
+                    unmanaged:
+                      type: object
+                      properties:
+                        namespace:
+                          type: string
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          description: The namespace.
+                        except:
+                          maxItems: 3000
+                          type: array
+                          items:
+                            type: string
+                          description: Objects to leave out, each as KIND/NAME.
+                      required:
+                        - namespace
+                      description: A namespace's workloads, Services, Ingresses, claims and autoscalers that bear no installer's mark.
                   x-kubernetes-validations:
-                    - rule: has(self.helmRelease) || has(self.selector) || has(self.objects)
-                      message: observe needs helmRelease, selector or objects
+                    - rule: has(self.helmRelease) || has(self.selector) || has(self.objects) || has(self.argoApplication) || has(self.fluxKustomization) || has(self.unmanaged)
+                      message: observe needs one of helmRelease, selector, objects, argoApplication, fluxKustomization, unmanaged
                   description: Objects that something else installed. They are never written to.
                 health:
                   type: object
@@ -1789,9 +1840,60 @@ spec:
                           - kind
                           - name
                       description: Objects by name. One that was seen and is gone is Broken.
+                    argoApplication:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          description: The Application's name.
+                        namespace:
+                          type: string
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          description: The Application's namespace.
+                      required:
+                        - name
+                        - namespace
+                      description: An Argo CD Application, and what its status.resources lists.
+                    fluxKustomization:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          description: The Kustomization's name.
+                        namespace:
+                          type: string
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          description: The Kustomization's namespace.
+                      required:
+                        - name
+                        - namespace
+                      description: A Flux Kustomization, and what its status.inventory lists.
+                    unmanaged:
+                      type: object
+                      properties:
+                        namespace:
+                          type: string
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          description: The namespace.
+                        except:
+                          maxItems: 3000
+                          type: array
+                          items:
+                            type: string
+                          description: Objects to leave out, each as KIND/NAME.
+                      required:
+                        - namespace
+                      description: A namespace's workloads, Services, Ingresses, claims and autoscalers that bear no installer's mark.
                   x-kubernetes-validations:
-                    - rule: has(self.helmRelease) || has(self.selector) || has(self.objects)
-                      message: observe needs helmRelease, selector or objects
+                    - rule: has(self.helmRelease) || has(self.selector) || has(self.objects) || has(self.argoApplication) || has(self.fluxKustomization) || has(self.unmanaged)
+                      message: observe needs one of helmRelease, selector, objects, argoApplication, fluxKustomization, unmanaged
                   description: Objects that something else installed. They are never written to.
                 health:
                   type: object

@@ -27,3 +27,14 @@ subjects:
   - kind: ServiceAccount
     name: bundle-health
     namespace: bundle-health-system
+---
+# For people who need to see verdicts; bind it with a ClusterRoleBinding. It is not added to the built-in `view`,
+# because a BundleDeployment with an inline source shows its objects, Secrets included.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: bundle-health-viewer
+rules:
+  - apiGroups: [core.rukpak.io]
+    resources: [bundledeployments, probesets]
+    verbs: [get, list, watch]

@@ -44,7 +44,7 @@ export function namespaceOf(
   { installNamespace, observe = {} }: BundleSpec,
   inventory: readonly InventoryEntry[] = [],
 ): string | undefined {
-  const named = installNamespace ?? observe.helmRelease?.namespace ?? observe.selector?.namespace;
+  const named = installNamespace ?? (observe.helmRelease ?? observe.selector ?? observe.unmanaged)?.namespace;
   if (named) return named;
   const counts = new Map<string, number>();
   for (const { namespace } of inventory)

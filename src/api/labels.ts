@@ -56,3 +56,24 @@ export function selectorProblem({
   const value = values.find((each) => !LABEL_VALUE.test(each));
   return value === undefined ? undefined : `"${value}" is not a valid label value`;
 }
+
+/** Reads what `kubectl -l` takes. It throws for anything else. */
+export function parseSelector(text: string): LabelSelector {
+  const matchExpressions = text.split(/,(?![^(]*\))/).map((term): LabelRequirement => {
+    const [, not, key, operator, value = ''] =
+      /^\s*(!?)\s*([^\s!=()]+)\s*(?:(==?|!=|(?<=\s)(?:not)?in(?=\s*\())\s*(.*?))?\s*$/.exec(term) ?? [];
+    if (!key || (not && operator))
+      throw new Error(`${JSON.stringify(term)} is not a label requirement; write it as team=shop`);
+    if (!operator) return { key, operator: not ? 'DoesNotExist' : 'Exists' };
+    const values = operator.endsWith('in')
+      ? value
+          .replace(/^\((.*)\)$/, '$1')
+          .split(',')
+          .map((each) => each.trim())
+      : [value];
+    return { key, operator: operator === '!=' || operator === 'notin' ? 'NotIn' : 'In', values };
+  });
+  const problem = selectorProblem({ matchExpressions });
+  if (problem) throw new Error(problem);
+  return { matchExpressions };
+}

@@ -31,6 +31,8 @@ export const SILENCED_UNTIL_ANNOTATION = `${GROUP}/silenced-until`;
 export const SILENCE_REASON_ANNOTATION = `${GROUP}/silence-reason`;
 /** On a BundleDeployment that discovery keeps: how it was found. */
 export const DISCOVERED_LABEL = `${GROUP}/discovered`;
+/** Beside that label, on one that the controller made itself: `SOURCE/NAMESPACE/NAME`. */
+export const DISCOVERED_FROM_ANNOTATION = `${GROUP}/discovered-from`;
 /** On a Namespace: `false` makes discovery pass it over. */
 export const DISCOVER_LABEL = `${GROUP}/discover`;
 

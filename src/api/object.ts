@@ -76,6 +76,10 @@ export function versionOf(apiVersion: string): string {
   return apiVersion.slice(apiVersion.indexOf('/') + 1);
 }
 
+export function apiVersionOf(group: string, version: string): string {
+  return group ? `${group}/${version}` : version;
+}
+
 export function kindOf({ apiVersion, kind }: { apiVersion: string; kind: string }): KindName {
   return { group: groupOf(apiVersion), version: versionOf(apiVersion), kind };
 }

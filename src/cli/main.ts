@@ -6,9 +6,12 @@ import { stringAt } from '../api/json.js';
 import { messageOf, printable } from '../api/text.js';
 import { addCheckCommand } from './check.js';
 import { addDemoCommand } from './demo.js';
+import { addDiscoverCommand } from './discover.js';
 import { EXIT_BAD_INPUT } from './exit.js';
 import { addExplainCommand } from './explain.js';
 import { addRunCommand } from './run.js';
+import { addScanCommand } from './scan.js';
+import { addWaitCommand } from './wait.js';
 
 // Each command imports what it needs when it runs, so that none pays for another's libraries.
 
@@ -24,6 +27,8 @@ const program = new Command(name)
     'after',
     `
 Examples:
+  ${name} scan -A                               judge every application in a cluster
+  ${name} wait --helm-release shop -n shop      gate a deployment
   ${name} demo                                  see an outage and its recovery on a local cluster
   ${name} crds | kubectl apply --server-side -f -
   ${name} run --context staging                 run the controller from this machine
@@ -31,6 +36,9 @@ Examples:
   kubectl get deployments,pods -o yaml | ${name} check -`,
   );
 
+addScanCommand(program);
+addWaitCommand(program);
+addDiscoverCommand(program);
 addDemoCommand(program);
 addRunCommand(program);
 addCheckCommand(program);

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { selectorProblem } from '../api/labels.js';
 import { CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../api/names.js';
 import type { LeaseTiming } from '../kube/leader-election.js';
 import type { BindAddress } from '../manager/http.js';
@@ -12,6 +13,8 @@ export interface RunFlags {
   context?: string;
   namespace?: string;
   observeOnly: boolean;
+  discover: boolean;
+  copyLabels?: string[];
   registryMirror?: string[];
   logLevel: string;
   healthProbeBindAddress: BindAddress | false;
@@ -52,6 +55,13 @@ function namespaceName(text: string): string {
   throw new InvalidArgumentError('A namespace is up to 63 lower-case letters, digits and inner dashes.');
 }
 
+function labelKeys(text: string, earlier: string[] = []): string[] {
+  const keys = text.split(',').flatMap((key) => key.trim() || []);
+  const problem = selectorProblem({ matchExpressions: keys.map((key) => ({ key, operator: 'Exists' })) });
+  if (problem) throw new InvalidArgumentError(`${problem}.`);
+  return [...new Set([...earlier, ...keys])];
+}
+
 function parsed<T>(flags: string, help: string, parse: (text: string) => T, initial: string): Option {
   return new Option(flags, help).argParser(parse).default(parse(initial), initial);
 }
@@ -69,6 +79,14 @@ export function runFlags(): Option[] {
       `where the Lease, credentials and stored content are (default: the pod's, else ${DEFAULT_NAMESPACE})`,
     ).argParser(namespaceName),
     toggle('--observe-only', 'report on objects, but install nothing'),
+    toggle(
+      '--discover',
+      'keep a BundleDeployment for each Helm release and other application in the cluster',
+    ),
+    new Option(
+      '--copy-labels <keys>',
+      "labels, such as team,env, to copy from a discovered bundle's namespace and to export from any bundle",
+    ).argParser(labelKeys),
     new Option('--registry-mirror <host=url>', "pull a registry's images from a URL; repeatable").argParser(
       repeatable,
     ),
@@ -110,12 +128,14 @@ export function runFlags(): Option[] {
 
 /** Checks what involves several flags, or must not be echoed. It throws for bad usage. */
 export function runOptions(flags: RunFlags): RunOptions {
-  const { kubeconfig, context, namespace, observeOnly, logLevel } = flags;
+  const { kubeconfig, context, namespace, observeOnly, discover, copyLabels = [], logLevel } = flags;
   return {
     kubeconfig,
     context,
     namespace,
     observeOnly,
+    discover,
+    copyLabels,
     logLevel,
     mirrors: new Map(flags.registryMirror?.map(mirror)),
     health: flags.healthProbeBindAddress || undefined,

@@ -64,3 +64,21 @@ export function tableLines(rows: readonly string[][], gap = 2): string[] {
       .trimEnd(),
   );
 }
+
+/** Cuts a line that may be styled to a number of columns. Only plain text may follow the place of the cut. */
+export function cutTo(line: string, width: number): string {
+  const over = stripVTControlCharacters(line).length - width;
+  return over > 0 ? `${line.slice(0, -over - 1)}…` : line;
+}
+
+/** Breaks plain text into lines, between words where it can. */
+export function wrapTo(text: string, width: number): string[] {
+  if (text.length <= width) return [text];
+  const columns = Math.max(20, width);
+  return text.match(new RegExp(`\\S.{0,${columns - 1}}(?=\\s|$)|\\S{1,${columns}}`, 'gu')) ?? [];
+}
+
+/** A line on standard error that each call replaces, and that empty text removes. Only a terminal gets it. */
+export function progressLine(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r\u001b[K${text}`);
+}

@@ -8,7 +8,7 @@ import { Informer } from '../kube/informer.js';
 import type { WatchLoop } from '../kube/watch-loop.js';
 import { toBundle, type Bundle } from './bundles.js';
 import type { Controller, ControllerOptions } from './controller.js';
-import { toProbeSet, type CompiledProbeSet } from './probe-sets.js';
+import { toProbeSet, type CompiledProbeSet } from '../engine/probe-sets.js';
 import { ProbeTally } from './probe-tally.js';
 import { StatusWriter } from './status-writer.js';
 

@@ -54,6 +54,10 @@ export interface ControllerOptions {
   /** The controller's own namespace. */
   namespace: string;
   observeOnly: boolean;
+  /** Whether to keep a BundleDeployment for each application that is found in the cluster. */
+  discover: boolean;
+  /** The keys of the labels that discovery copies from a namespace, and that metrics export from any bundle. */
+  copyLabels: readonly string[];
   /** Registry host to the URL that stands in for it. */
   mirrors: ReadonlyMap<string, string>;
 }

@@ -1,11 +1,15 @@
 import PQueue from 'p-queue';
 import { conditionOf, failureReason } from '../api/bundle.js';
-import { describeRef, keyOf } from '../api/object.js';
+import { describeRef, keyOf, kindOf, type KubeObject, type ObjectRef } from '../api/object.js';
 import { messageOf } from '../api/text.js';
-import type { BundleStatus } from '../api/types.js';
+import type { BundleStatus, Finding } from '../api/types.js';
 import { pause, untilAborted } from '../kube/backoff.js';
+import { Discovery } from '../kube/discovery.js';
+import { ignoreNotFound } from '../kube/errors.js';
 import { postEvent, type Notice } from '../kube/events.js';
 import type { Informer } from '../kube/informer.js';
+import { METADATA_ONLY, pathOf } from '../kube/resource.js';
+import { describeFinding, subjectOf } from '../report/findings.js';
 import type { Bundle } from './bundles.js';
 import type { Controller, ControllerOptions } from './controller.js';
 
@@ -13,12 +17,16 @@ import type { Controller, ControllerOptions } from './controller.js';
 const CAUSE_WAIT_MS = 500;
 /** Events give way to verdicts for at most this long. */
 const GIVE_WAY_MS = 30_000;
+/** An outage is also recorded on this many of the objects at fault. */
+const MAX_OBJECTS = 5;
 const MAX_BACKLOG = 20_000;
 
 /** A workload that was found by its labels leaves the bundle when it goes, with no change of verdict to show it. */
 function removalNotices(before: BundleStatus | undefined, after: BundleStatus | undefined): Notice[] {
   const found =
-    before?.inventory?.filter(({ observed, memory }) => observed === 'selector' && memory?.template) ?? [];
+    before?.inventory?.filter(
+      ({ observed, memory }) => (observed === 'selector' || observed === 'unmanaged') && memory?.template,
+    ) ?? [];
   const remaining = new Set(found.length > 0 ? after?.inventory?.map(keyOf) : []);
   const removed = found.filter((entry) => !remaining.has(keyOf(entry))).map(describeRef);
   const message = `${removed.join(', ')} left the bundle: deleted, or no longer selected`;
@@ -50,12 +58,21 @@ export function noticesFor(before: BundleStatus | undefined, after: BundleStatus
   return notices;
 }
 
+/** The Broken objects that are in a namespace, where a team can see their Events. */
+function brokenIn(bundle: Bundle | undefined): Finding[] {
+  const findings = bundle?.status?.health?.findings ?? [];
+  return findings
+    .filter(({ verdict, object }) => verdict === 'Broken' && object?.namespace)
+    .slice(0, MAX_OBJECTS);
+}
+
 /**
  * Tells of transitions, in Events, the log and metrics. It goes by what was stored, not by what was sent, so a
  * write whose reply was lost is still announced, and once. Nothing waits for it.
  */
 export class EventRecorder implements Controller {
   private readonly queue = new PQueue({ concurrency: 1 });
+  private readonly discovery: Discovery;
   private readonly draining = new AbortController();
 
   constructor(
@@ -63,6 +80,7 @@ export class EventRecorder implements Controller {
     private readonly bundles: Informer<Bundle>,
     private readonly verdictsAreWaiting: () => boolean,
   ) {
+    this.discovery = new Discovery(options.transport);
     bundles.onChange((name, before, after) => {
       if (!after) options.instruments.bundleRemoved(name);
       else if (before && options.leadership.isLeader()) this.announce(before, after);
@@ -88,12 +106,19 @@ export class EventRecorder implements Controller {
     const time = new Date();
     for (const notice of noticesFor(before.status, after.status)) {
       if (this.queue.size < MAX_BACKLOG)
-        void this.queue.add(() => this.post({ apiVersion, kind, metadata }, notice, time));
+        void this.queue.add(() =>
+          this.post(
+            { apiVersion, kind, metadata },
+            notice,
+            time,
+            brokenIn(notice.type === 'Normal' ? before : after),
+          ),
+        );
       else log.warn({ name, reason: notice.reason }, 'too many Events are waiting; dropped one');
     }
   }
 
-  private async post(about: Parameters<typeof postEvent>[1], notice: Notice, time: Date): Promise<void> {
+  private async post(about: KubeObject, notice: Notice, time: Date, findings: Finding[]): Promise<void> {
     const { signal } = this.draining;
     const age = (): number => Date.now() - time.getTime();
     if (age() < CAUSE_WAIT_MS) await pause(Math.min(CAUSE_WAIT_MS, CAUSE_WAIT_MS - age()), signal);
@@ -105,11 +130,42 @@ export class EventRecorder implements Controller {
       notice.reason === 'InstallationBroken' && latest?.reason === notice.reason
         ? latest.message
         : notice.message;
-    await postEvent(this.options.transport, about, { ...notice, message }, time).catch((error: unknown) => {
+    try {
+      await postEvent(this.options.transport, about, { ...notice, message }, time);
+      if (notice.reason !== 'InstallationBroken' && notice.reason !== 'InstallationRecovered') return;
+      for (const finding of findings) {
+        // By now it may have gained its cause.
+        const current =
+          brokenIn(this.bundles.get(name)).find((each) => subjectOf(each) === subjectOf(finding)) ?? finding;
+        const words =
+          notice.type === 'Warning' ? `is Broken: ${describeFinding(current)}` : 'is no longer Broken';
+        const object = finding.object && (await this.identify(finding.object));
+        if (object)
+          await postEvent(
+            this.options.transport,
+            about,
+            { ...notice, message: `BundleDeployment ${name} ${words}` },
+            time,
+            object,
+          );
+      }
+    } catch (error) {
       this.options.log.warn(
         { name, reason: notice.reason, error: messageOf(error) },
         'cannot record an Event',
       );
+    }
+  }
+
+  /** `kubectl describe` finds an object's Events by its uid, which a status does not hold. */
+  private async identify({ apiVersion, kind, namespace, name }: ObjectRef): Promise<KubeObject> {
+    const path = pathOf(await this.discovery.resolveAnyVersion(kindOf({ apiVersion, kind })), {
+      namespace,
+      name,
     });
+    const found = await this.options.transport
+      .json<KubeObject>({ path, headers: METADATA_ONLY })
+      .catch(ignoreNotFound);
+    return { apiVersion, kind, metadata: { namespace, name, uid: found?.metadata.uid } };
   }
 }

@@ -7,7 +7,7 @@ import { ignoreNotFound } from '../kube/errors.js';
 import { MERGE_PATCH, pathOf } from '../kube/resource.js';
 import type { Probe } from '../probes/compile.js';
 import type { Shared } from './caches.js';
-import type { CompiledProbeSet } from './probe-sets.js';
+import type { CompiledProbeSet } from '../engine/probe-sets.js';
 import { WorkQueue } from './work-queue.js';
 
 /** Counts change with every verdict, so they are gathered for this long before they are written. */

@@ -1,5 +1,6 @@
 import { keyOf, type KubeObject } from '../api/object.js';
 import { isWatchedByMetadata } from '../kube/cache/trim.js';
+import type { ListReader } from '../kube/list-reader.js';
 import type { Reader } from '../kube/reader.js';
 import { memberSources } from '../members/index.js';
 import { MemberList } from '../members/member-list.js';
@@ -67,6 +68,11 @@ export class Evaluator {
         (list.loading && !members.some(({ entry }) => keyOf(entry) === key)),
       evaluated: cache.evaluated,
     };
+  }
+
+  /** Evaluates until nothing is left to load, for a reader that does not keep itself current. */
+  settle(target: Target, history: History, reader: Pick<ListReader, 'settle'>): Promise<Report> {
+    return reader.settle(() => this.evaluate(target, history, Date.now()));
   }
 
   close(): void {

@@ -26,7 +26,7 @@ export class MemberEvaluator {
   async stateOf(member: Member): Promise<MemberState> {
     const { entry, found } = member;
     if (!found) return { entry };
-    const { query, snapshot, listedIn } = found;
+    const { query, snapshot, listedIn, optional, pruneGrace: grace } = found;
     const ignored = this.isIgnored(entry, objectOf(member));
     if (snapshot.state !== 'ready') return { ...this.unread(entry, snapshot), ignored };
 
@@ -37,9 +37,13 @@ export class MemberEvaluator {
     const fresh = this.isFresh(present ?? removed);
     // A Job can finish and be removed between two evaluations; its last state is its result.
     const object = present ?? (removed && isExpiring(removed) ? removed : undefined);
-    if (!object) {
+    if (!object || (grace && object.metadata.deletionTimestamp && !isExpiring(object))) {
       if (listedIn ?? !fresh) this.needsLiveRead.set(keyOf(entry), listedIn ?? query);
-      return { entry, ignored, current: { state: 'absent', deleted: removed !== undefined } };
+      return {
+        entry,
+        ignored,
+        current: { state: 'absent', deleted: (object ?? removed) !== undefined, optional, grace },
+      };
     }
     if (ignored) return { entry, ignored, current: stateOf(object, []) };
 

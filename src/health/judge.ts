@@ -148,15 +148,19 @@ function judgePresent(
   });
 }
 
-function explainAbsence({ memory, observed }: Step, { deleted }: Absent): Result {
+function explainAbsence({ memory, observed, moment }: Step, { deleted, optional, grace }: Absent): Result {
   if (memory.expires && !deleted) {
     if (memory.failingSince) return { outcome: 'Failed', message: 'failed, and was removed by its TTL' };
     if (memory.passed || memory.uid === undefined) return PASS;
     return { outcome: 'Impaired', message: 'was removed before its result could be seen' };
   }
   if (observed && memory.uid === undefined && !deleted && !memory.gone) {
-    return { outcome: 'Working', message: 'does not exist yet' };
+    return optional
+      ? { outcome: 'Impaired', message: 'does not exist' }
+      : { outcome: 'Working', message: 'does not exist yet' };
   }
+  if (grace && !memory.gone && !moment.hasLasted((memory.erringSince ??= timestamp(moment.now)), grace))
+    return { outcome: 'Working', message: 'is missing, and may have been pruned' };
   Object.assign(memory, { gone: true, expires: false });
   return { outcome: 'Failed', message: 'is missing', causes: [{ reason: 'Deleted' }] };
 }

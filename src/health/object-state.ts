@@ -20,6 +20,10 @@ export interface Absent {
   state: 'absent';
   /** It was seen to go, and not by its TTL. */
   deleted?: boolean;
+  /** It may never have been created. */
+  optional?: boolean;
+  /** Its owner may have pruned it, and has this long to say so. */
+  grace?: number;
 }
 
 /** An object as it was found, with the results of its rules and probes. */

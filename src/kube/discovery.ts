@@ -5,7 +5,7 @@ import { apiRoot, type Resource } from './resource.js';
 import type { Transport } from './transport.js';
 
 interface Document {
-  resources?: { name: string; kind: string; namespaced: boolean }[];
+  resources?: { name: string; kind: string; namespaced: boolean; verbs?: string[] }[];
   /** Of a group, most preferred first. */
   versions?: { version: string }[];
 }
@@ -53,7 +53,12 @@ export class Discovery {
     for (const candidate of version ? [version] : await this.versionsOf(group, forceRefresh)) {
       const apiVersion = group ? `${group}/${candidate}` : candidate;
       const document = await this.documents.fetch(apiRoot(apiVersion), { forceRefresh });
-      const found = document?.resources?.find((each) => each.kind === kind && !each.name.includes('/'));
+      const ofKind =
+        document?.resources?.filter((each) => each.kind === kind && !each.name.includes('/')) ?? [];
+      // One kind may have several resources, of which only one stores it, as with OpenShift's Template.
+      const supporting = (verb: string): (typeof ofKind)[number] | undefined =>
+        ofKind.find(({ verbs }) => verbs?.includes(verb));
+      const found = supporting('watch') ?? supporting('list') ?? ofKind[0];
       if (found) return { apiVersion, kind, plural: found.name, namespaced: found.namespaced };
     }
     return undefined;

@@ -1,3 +1,4 @@
+import { hashOf } from '../api/hash.js';
 import { CONTROLLER_NAME } from '../api/names.js';
 import { refOf, type KubeObject } from '../api/object.js';
 import { truncate } from '../api/text.js';
@@ -12,19 +13,22 @@ export interface Notice {
 }
 
 /**
- * Records an Event about a cluster-scoped object. The Event is named for the object's resourceVersion, so a
- * retry after a lost reply, or a second leader, cannot record it twice.
+ * Records an Event about a change to a bundle: on the bundle, or on one of its objects. The Event is named for the bundle's
+ * resourceVersion, so a retry after a lost reply, or a second leader, cannot record it twice.
  */
 export async function postEvent(
   transport: Transport,
-  about: KubeObject,
+  bundle: KubeObject,
   notice: Notice,
   time: Date,
+  about = bundle,
 ): Promise<void> {
-  const { name, uid, resourceVersion } = about.metadata;
+  const { namespace = 'default', uid, resourceVersion } = about.metadata;
+  const parts = [bundle.metadata.name, bundle.metadata.resourceVersion, notice.reason.toLowerCase()];
+  if (about !== bundle) parts.push(hashOf(refOf(about)));
   const timestamp = time.toISOString();
   const body = {
-    metadata: { name: `${name}.${resourceVersion}.${notice.reason.toLowerCase()}` },
+    metadata: { name: parts.join('.') },
     involvedObject: { ...refOf(about), uid, resourceVersion },
     ...notice,
     message: truncate(notice.message, 1024),
@@ -35,7 +39,7 @@ export async function postEvent(
     count: 1,
   };
   const post = (): Promise<unknown> =>
-    transport.json({ method: 'POST', path: '/api/v1/namespaces/default/events', body });
+    transport.json({ method: 'POST', path: `/api/v1/namespaces/${namespace}/events`, body });
   await retryTransient(post).catch((error: unknown) => {
     if (!hasCode(error, 409)) throw error;
   });

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../api/object.js';
+import type { KubeObject, Query } from '../api/object.js';
 import { METADATA_LIST, pathOf, type Resource } from './resource.js';
 import type { Transport } from './transport.js';
 
@@ -62,4 +62,11 @@ export async function list(
     next = metadata.continue;
     if (!next) return metadata.resourceVersion;
   }
+}
+
+/** The `fieldSelector` parameter for a query's fields and name. */
+export function fieldSelectorOf({ fields, name }: Pick<Query, 'fields' | 'name'>): string {
+  return Object.entries({ ...fields, ...(name && { 'metadata.name': name }) })
+    .map(([path, value]) => `${path}=${value.replace(/[\\,=]/g, '\\$&')}`)
+    .join();
 }

@@ -3,7 +3,7 @@ import type { Discovery } from './discovery.js';
 import type { Transport } from './transport.js';
 
 /** A query that has no answer, yet or at all. */
-export type Unread = { state: 'loading' } | { state: 'failed'; message: string };
+export type Unread = { state: 'loading' } | { state: 'failed'; message: string; forbidden?: boolean };
 
 /** The answer to a query. It keeps its identity for as long as nothing in it changes. */
 export type Snapshot =

@@ -25,6 +25,8 @@ import { Webhook } from './webhook/webhook.js';
 export interface RunOptions extends LoginOptions {
   namespace?: string;
   observeOnly: boolean;
+  discover: boolean;
+  copyLabels: readonly string[];
   mirrors: ReadonlyMap<string, string>;
   logLevel: string;
   /** Each of these is off if absent. */
@@ -48,7 +50,7 @@ const ALWAYS_LEADER: Leadership = { isLeader: () => true, onChange: () => undefi
 
 /** The whole process, until the signal aborts. It rejects only for what retrying would not cure. */
 export async function run(options: RunOptions, signal: AbortSignal): Promise<void> {
-  const { observeOnly, mirrors, election, webhook } = options;
+  const { observeOnly, discover, copyLabels, mirrors, election, webhook } = options;
   const login = await usableLogin(options);
   const log = createLogger(options.logLevel);
   const namespace = options.namespace ?? podNamespace() ?? DEFAULT_NAMESPACE;
@@ -67,6 +69,8 @@ export async function run(options: RunOptions, signal: AbortSignal): Promise<voi
     log,
     namespace,
     observeOnly,
+    discover,
+    copyLabels,
     mirrors,
   });
   for (const [name, controller] of Object.entries(controllers)) manager.add(name, controller);

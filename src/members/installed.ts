@@ -1,4 +1,4 @@
-import type { MemberSource } from './member-list.js';
+import type { MemberSource } from './source.js';
 
 /** What the installer has put in the inventory. */
 export const installedSource: MemberSource = {

@@ -1,15 +1,8 @@
 import { keyOf, kindOf, plainRef, type KubeObject, type ObjectRef, type Query } from '../api/object.js';
 import { compareText } from '../api/text.js';
-import type { InventoryEntry, Memory, Observe } from '../api/types.js';
+import type { InventoryEntry } from '../api/types.js';
 import { describeUnread, type Reader, type Snapshot, type Unread } from '../kube/reader.js';
 import type { Result } from '../rules/result.js';
-
-/** One way to say which objects belong to a target. It lives as long as the target is being evaluated. */
-export interface MemberSource {
-  /** Adds its members to the list. It is called in every evaluation, even if `observe` no longer asks for it. */
-  list(observe: Observe, members: MemberList): void;
-  close?(): void;
-}
 
 export interface Member {
   entry: InventoryEntry;
@@ -19,6 +12,10 @@ export interface Member {
     snapshot: Snapshot;
     /** The record that lists it. Its deletion can arrive before the record that drops it, so that is read again. */
     listedIn?: Query;
+    /** That record may take this long to drop an object that its owner has pruned. */
+    pruneGrace?: number;
+    /** It may never have been created, which is only worth a look. */
+    optional?: boolean;
   };
 }
 
@@ -86,13 +83,17 @@ export class MemberList {
   }
 
   /** The first source to add an object has it, and the object keeps its history whichever that is. */
-  add(ref: ObjectRef, found: Member['found'], initial?: Memory): void {
+  add(
+    ref: ObjectRef,
+    found: Member['found'],
+    initial?: Pick<InventoryEntry, 'memory' | 'manifestReplicas'>,
+  ): void {
     const key = keyOf(ref);
     const added = this.members.get(key);
     if (added) return void (added.found ??= found);
     const stored = this.inventory.get(key);
-    const memory = stored?.memory ?? initial;
-    const entry = { ...plainRef(ref), observed: this.source, ...(memory && { memory }) };
+    const memory = stored?.memory ?? initial?.memory;
+    const entry = { ...plainRef(ref), observed: this.source, ...initial, ...(memory && { memory }) };
     this.members.set(key, { entry: stored && !this.source ? stored : entry, found });
   }
 
@@ -113,6 +114,6 @@ export class MemberList {
   }
 }
 
-export function objectOf({ found }: Member): KubeObject | undefined {
+export function objectOf({ found }: Pick<Member, 'found'>): KubeObject | undefined {
   return found?.snapshot.state === 'ready' ? found.snapshot.objects[0] : undefined;
 }

@@ -1,4 +1,4 @@
-import type { MemberSource } from './member-list.js';
+import type { MemberSource } from './source.js';
 
 /** Objects by name. */
 export const objectsSource: MemberSource = {

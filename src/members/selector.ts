@@ -2,7 +2,9 @@ import { selectorProblem } from '../api/labels.js';
 import { LIMITS } from '../api/names.js';
 import { groupOf, refOf, type KubeObject, type Query } from '../api/object.js';
 import type { Observe } from '../api/types.js';
-import type { Member, MemberList, MemberSource } from './member-list.js';
+import type { Unread } from '../kube/reader.js';
+import type { Member, MemberList } from './member-list.js';
+import type { MemberSource } from './source.js';
 
 type Selector = NonNullable<Observe['selector']>;
 
@@ -33,35 +35,38 @@ function belongs({ kinds }: Selector, { kind, metadata }: KubeObject): boolean {
   return !metadata.ownerReferences?.some(({ controller }) => controller);
 }
 
-function select(selector: Selector, asked: Query, members: MemberList): NonNullable<Member['found']> {
-  const problem = selectorProblem(selector);
-  if (problem) return { query: asked, snapshot: { state: 'failed', message: problem } };
-  const { query, snapshot } = members.find(asked);
-  if (snapshot.state !== 'ready') return { query, snapshot };
-  const objects = snapshot.objects.filter((object) => belongs(selector, object));
+/** Adds what a query found. If it could not be answered, the earlier members of its kind stay. */
+export function addMatching(
+  { query, snapshot }: NonNullable<Member['found']>,
+  counts: (object: KubeObject) => boolean,
+  members: MemberList,
+): void {
+  const objects = snapshot.state === 'ready' ? snapshot.objects.filter(counts) : [];
   const added = objects.filter((object) => !members.has(refOf(object))).length;
-  if (added === 0 || members.size + added <= LIMITS.objects)
-    return { query, snapshot: { state: 'ready', objects } };
+  if (snapshot.state === 'ready' && (added === 0 || members.size + added <= LIMITS.objects)) {
+    for (const object of objects)
+      members.add(refOf(object), { query, snapshot: { state: 'ready', objects: [object] } });
+    return;
+  }
   const message = `they take the bundle past the limit of ${LIMITS.objects} objects`;
-  return { query, snapshot: { state: 'failed', message } };
+  const unread: Unread = snapshot.state === 'ready' ? { state: 'failed', message } : snapshot;
+  members.markUnread(`${query.kind} objects`, unread);
+  for (const entry of members.previous()) {
+    if (entry.kind === query.kind && groupOf(entry.apiVersion) === query.group)
+      members.add(entry, { query, snapshot: unread });
+  }
 }
 
 /** Whatever matches a label selector, as objects come and go. */
 export const selectorSource: MemberSource = {
   list({ selector }, members) {
     if (!selector) return;
-    for (const asked of selectorQueries(selector)) {
-      const { query, snapshot } = select(selector, asked, members);
-      if (snapshot.state === 'ready') {
-        for (const object of snapshot.objects)
-          members.add(refOf(object), { query, snapshot: { state: 'ready', objects: [object] } });
-        continue;
-      }
-      members.markUnread(`${query.kind} objects`, snapshot);
-      for (const entry of members.previous()) {
-        if (entry.kind === query.kind && groupOf(entry.apiVersion) === query.group)
-          members.add(entry, { query, snapshot });
-      }
+    const message = selectorProblem(selector);
+    for (const query of selectorQueries(selector)) {
+      const found = message
+        ? { query, snapshot: { state: 'failed', message } as const }
+        : members.find(query);
+      addMatching(found, (object) => belongs(selector, object), members);
     }
   },
 };

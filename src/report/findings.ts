@@ -24,7 +24,7 @@ export function findingOf(
   const finding: Finding = { verdict, message: clean(message), since };
   if (ref) finding.object = plainRef(ref);
   if (probe) finding.probe = probe;
-  if (causes) {
+  if (causes?.length) {
     finding.causes = groupCauses(causes);
     const words = clean(describeCauses(finding.causes));
     if (words) finding.cause = words;

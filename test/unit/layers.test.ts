@@ -7,7 +7,7 @@ const LAYERS = [
   'sandbox',
   'manager',
   'controllers',
-  'report',
+  'discovery report',
   'engine',
   'install members sources',
   'manifests',

@@ -9,3 +9,7 @@ rules:
   - apiGroups: [core.rukpak.io]
     resources: [bundledeployments/status, probesets/status]
     verbs: [patch]
+  # An outage is also recorded on the object at fault, in its own namespace.
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [create]

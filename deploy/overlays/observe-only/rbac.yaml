@@ -26,28 +26,3 @@ subjects:
   - kind: ServiceAccount
     name: bundle-health
     namespace: bundle-health-system
----
-# Kubernetes keeps the Events of cluster-scoped objects in the namespace default.
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  name: bundle-health-events
-  namespace: default
-rules:
-  - apiGroups: ['']
-    resources: [events]
-    verbs: [create]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: bundle-health-events
-  namespace: default
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: Role
-  name: bundle-health-events
-subjects:
-  - kind: ServiceAccount
-    name: bundle-health
-    namespace: bundle-health-system

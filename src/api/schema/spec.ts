@@ -34,46 +34,74 @@ const template = z.strictObject({
   spec: z.strictObject({ provisionerClassName, source }).describe('The bundle to install.'),
 });
 
-export const observeSchema = z
-  .strictObject({
-    helmRelease: z
-      .strictObject({
-        name: identifier("The release's name."),
-        namespace: namespaceName("The release's namespace."),
-      })
-      .describe('The objects of a Helm release, through its upgrades and rollbacks.')
-      .optional(),
-    selector: z
-      .strictObject({
-        namespace: namespaceName('Where to look. Every namespace if absent.').optional(),
-        kinds: z
-          .array(
-            z.strictObject({
-              group: apiGroup(
-                'The API group. If absent, that of the workload kind of this name, or else the core group.',
-              ).optional(),
-              kind: identifier('The kind.'),
-            }),
-          )
-          .max(64)
-          .describe('The kinds to look for. Default: the workload kinds and Services.')
-          .optional(),
-        ...labelSelectorFields,
-      })
-      .describe('Whatever matches, as objects come and go.')
-      .optional(),
-    objects: z
-      .array(z.strictObject(objectRefFields))
-      .max(LIMITS.objects)
-      .describe('Objects by name. One that was seen and is gone is Broken.')
-      .optional(),
-  })
-  .meta(
-    validations([
-      'has(self.helmRelease) || has(self.selector) || has(self.objects)',
-      'observe needs helmRelease, selector or objects',
-    ]),
-  );
+export const observeSchema = z.strictObject({
+  helmRelease: z
+    .strictObject({
+      name: identifier("The release's name."),
+      namespace: namespaceName("The release's namespace."),
+    })
+    .describe('The objects of a Helm release, through its upgrades and rollbacks.')
+    .optional(),
+  selector: z
+    .strictObject({
+      namespace: namespaceName('Where to look. Every namespace if absent.').optional(),
+      kinds: z
+        .array(
+          z.strictObject({
+            group: apiGroup(
+              'The API group. If absent, that of the workload kind of this name, or else the core group.',
+            ).optional(),
+            kind: identifier('The kind.'),
+          }),
+        )
+        .max(64)
+        .describe('The kinds to look for. Default: the workload kinds and Services.')
+        .optional(),
+      ...labelSelectorFields,
+    })
+    .describe('Whatever matches, as objects come and go.')
+    .optional(),
+  objects: z
+    .array(z.strictObject(objectRefFields))
+    .max(LIMITS.objects)
+    .describe('Objects by name. One that was seen and is gone is Broken.')
+    .optional(),
+  argoApplication: z
+    .strictObject({
+      name: identifier("The Application's name."),
+      namespace: namespaceName("The Application's namespace."),
+    })
+    .describe('An Argo CD Application, and what its status.resources lists.')
+    .optional(),
+  fluxKustomization: z
+    .strictObject({
+      name: identifier("The Kustomization's name."),
+      namespace: namespaceName("The Kustomization's namespace."),
+    })
+    .describe('A Flux Kustomization, and what its status.inventory lists.')
+    .optional(),
+  unmanaged: z
+    .strictObject({
+      namespace: namespaceName('The namespace.'),
+      except: z
+        .array(z.string())
+        .max(LIMITS.objects)
+        .describe('Objects to leave out, each as KIND/NAME.')
+        .optional(),
+    })
+    .describe(
+      "A namespace's workloads, Services, Ingresses, claims and autoscalers that bear no installer's mark.",
+    )
+    .optional(),
+});
+
+const OBSERVE_FIELDS = Object.keys(observeSchema.shape);
+const observe = observeSchema.meta(
+  validations([
+    OBSERVE_FIELDS.map((name) => `has(self.${name})`).join(' || '),
+    `observe needs one of ${OBSERVE_FIELDS.join(', ')}`,
+  ]),
+);
 
 export const healthSpecSchema = z.strictObject({
   brokenAfter: duration('How long a failure must last to count. Default: 0s.'),
@@ -112,9 +140,7 @@ export const specSchema = z
       .optional(),
     source: source.optional(),
     template: template.describe("RukPak's v1alpha1 way to give a source.").optional(),
-    observe: observeSchema
-      .describe('Objects that something else installed. They are never written to.')
-      .optional(),
+    observe: observe.describe('Objects that something else installed. They are never written to.').optional(),
     health: healthSpecSchema.describe('How health is judged.').optional(),
     config: withoutEffect(),
     preflight: withoutEffect(),

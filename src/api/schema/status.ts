@@ -71,6 +71,7 @@ export const inventoryEntrySchema = z.object({
   applied: text(
     'The content that an install or upgrade had applied to the object before it failed.',
   ).optional(),
+  manifestReplicas: count("How many replicas its installer's manifest asks for."),
   memory: memorySchema.describe('The history that tells an outage from a rollout.').optional(),
 });
 

@@ -2,6 +2,7 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { z } from 'zod';
+import { formatDuration } from '../../api/duration.js';
 import { field, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { healthSpecSchema } from '../../api/schema/spec.js';
@@ -9,6 +10,8 @@ import { compareText } from '../../api/text.js';
 import type { HealthSpec } from '../../api/types.js';
 import { rejectDuplicates } from '../../manifests/objects.js';
 import { documentsIn, isManifestPath, parseManifests, type ManifestFile } from '../../manifests/parse.js';
+import { isHelmHook } from '../../members/helm/release.js';
+import { compileProbe, type Probe } from '../../probes/compile.js';
 
 async function filesAt(path: string): Promise<ManifestFile[]> {
   if (path === '-') return [{ path: '<stdin>', content: await buffer(process.stdin) }];
@@ -41,6 +44,11 @@ export async function readObjects(paths: readonly string[]): Promise<KubeObject[
   return manifests.map(({ object }) => object);
 }
 
+/** The objects that are meant to stay once manifests are applied. `helm template` also prints hooks, which are not. */
+export async function readRendered(paths: readonly string[]): Promise<KubeObject[]> {
+  return (await readObjects(paths)).filter((object) => !isHelmHook(object));
+}
+
 /** The part of a document that is, or would be, a BundleDeployment's `spec.health`. */
 function healthIn(document: unknown): unknown {
   if (Array.isArray(document)) return { probes: document };
@@ -51,7 +59,7 @@ function healthIn(document: unknown): unknown {
   return field(document, 'health') ?? document;
 }
 
-export async function readHealthSpecs(paths: readonly string[]): Promise<HealthSpec[]> {
+async function readHealthSpecs(paths: readonly string[]): Promise<HealthSpec[]> {
   return (await readAll(paths)).flatMap((file) =>
     [...documentsIn(file)].map(({ value, line }) => {
       const parsed = healthSpecSchema.safeParse(healthIn(value ?? {}));
@@ -64,4 +72,29 @@ export async function readHealthSpecs(paths: readonly string[]): Promise<HealthS
       );
     }),
   );
+}
+
+/** How a command's flags say to judge. */
+export interface Criteria {
+  probes: Probe[];
+  /** A probe that is more than a warning does not compile. */
+  invalid: boolean;
+  health: HealthSpec;
+}
+
+/** One look cannot tell how long a failure has lasted, so `brokenAfter` and `recoverAfter` are left out. */
+export async function readCriteria(paths: readonly string[], progressDeadline?: number): Promise<Criteria> {
+  const specs = await readHealthSpecs(paths);
+  const probes = specs.flatMap((spec) => spec.probes ?? []).map((spec) => compileProbe(spec));
+  return {
+    probes,
+    invalid: probes.some(({ spec, error }) => error && spec.severity !== 'Warning'),
+    health: {
+      ignore: specs.flatMap((spec) => spec.ignore ?? []),
+      progressDeadline:
+        progressDeadline === undefined
+          ? specs.findLast((spec) => spec.progressDeadline)?.progressDeadline
+          : formatDuration(progressDeadline),
+    },
+  };
 }

@@ -1,16 +1,14 @@
-import { formatDuration } from '../../api/duration.js';
 import { describeRef, keyOf, refOf, type KubeObject, type ObjectRef } from '../../api/object.js';
 import { printable } from '../../api/text.js';
 import { worstOf, type Verdict } from '../../api/verdict.js';
 import { Evaluator } from '../../engine/evaluator.js';
 import type { Report } from '../../engine/report.js';
 import { staticReader } from '../../kube/static-reader.js';
-import { compileProbe } from '../../probes/compile.js';
 import { selects } from '../../probes/selector.js';
 import { describeFinding, findingOf } from '../../report/findings.js';
 import { exitCodeFor } from '../exit.js';
 import { tableLines } from '../terminal.js';
-import { readHealthSpecs, readObjects } from './input.js';
+import { readCriteria, readObjects } from './input.js';
 
 export interface CheckOptions {
   probes?: string[];
@@ -41,17 +39,8 @@ function table(rows: readonly Row[]): string {
 
 /** Returns the exit code. Throws for input that cannot be read. */
 export async function runCheck(files: readonly string[], options: CheckOptions): Promise<number> {
-  const specs = await readHealthSpecs(options.probes ?? []);
+  const { probes, invalid, health } = await readCriteria(options.probes ?? [], options.progressDeadline);
   const objects = await readObjects(files);
-  const probes = specs.flatMap((spec) => spec.probes ?? []).map((spec) => compileProbe(spec));
-  // With one snapshot there is no telling how long a failure has lasted, so the two delays do not apply.
-  const health = {
-    ignore: specs.flatMap((spec) => spec.ignore ?? []),
-    progressDeadline:
-      options.progressDeadline === undefined
-        ? specs.findLast((spec) => spec.progressDeadline)?.progressDeadline
-        : formatDuration(options.progressDeadline),
-  };
   const target = { observe: { objects: objects.map(refOf) }, health, sharedProbes: probes };
   const rows = rowsOf(
     objects,
@@ -62,11 +51,10 @@ export async function runCheck(files: readonly string[], options: CheckOptions):
   const verdicts = rows.map(({ verdict }) => verdict);
   for (const { spec, error } of probes) {
     const idle = !objects.some((object) => selects(spec.selector, object));
-    if (error && spec.severity !== 'Warning') verdicts.push('Unknown');
     if (error ?? idle)
       console.error(
         printable(`probe "${spec.name}" ${error ? `is invalid: ${error}` : 'selects no object'}`),
       );
   }
-  return exitCodeFor(worstOf(verdicts));
+  return exitCodeFor(worstOf(invalid ? [...verdicts, 'Unknown'] : verdicts));
 }

@@ -1,6 +1,6 @@
 import type { Shared } from '../caches.js';
 import type { Controller } from '../controller.js';
-import { probesSelecting } from '../probe-sets.js';
+import { probesSelecting } from '../../engine/probe-sets.js';
 import { WorkQueue } from '../work-queue.js';
 import { HealthLoop } from './health-loop.js';
 
@@ -18,7 +18,7 @@ export class HealthController implements Controller {
     const { bundles, probeSets, leadership, instruments, log } = shared;
     this.loop = new HealthLoop({
       ...shared,
-      sharedProbesFor: (bundle) => probesSelecting(probeSets.values(), bundle),
+      sharedProbesFor: (bundle) => probesSelecting(probeSets.values(), bundle.metadata.labels),
       enqueue: (name, reason) => this.enqueue(name, reason),
       yields: (name) => this.queue.yields(name),
       onWarm: (name) => this.markWarm(name),

@@ -1,55 +1,74 @@
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
-import { numberAt, stringAt } from '../../api/json.js';
+import { field, numberAt, recordsAt, stringAt } from '../../api/json.js';
 import { LIMITS } from '../../api/names.js';
-import { kindOf, plainRef, refOf, type KubeObject, type ObjectRef } from '../../api/object.js';
+import { refOf, type KubeObject, type ObjectRef } from '../../api/object.js';
 import { secretValue } from '../../api/secrets.js';
-import { truncate } from '../../api/text.js';
+import { plural, truncate } from '../../api/text.js';
+import type { Cause } from '../../api/types.js';
 import { expires } from '../../health/object-state.js';
 import type { Discovery } from '../../kube/discovery.js';
-import { KindNotServedError } from '../../kube/errors.js';
 import { parseManifestsInBackground } from '../../manifests/background.js';
+import { isManifestPath } from '../../manifests/parse.js';
+import { timeAt } from '../../rules/fields.js';
 import { PASS, type Result } from '../../rules/result.js';
+import { locateAll } from '../locate.js';
+import { revisionName } from './history.js';
 
 /** What is kept of one revision of a Helm release. Its values and manifests may hold secrets, and are not. */
 export interface HelmRecord {
   version: string;
   result: Result;
-  objects: { ref: ObjectRef; expires: boolean }[];
+  objects: { ref: ObjectRef; expires: boolean; replicas?: number }[];
+  /** Those in the chart's `crds/`. Helm installs them only with a first install, and not with `--skip-crds`. */
+  crds: ObjectRef[];
+  /** Objects that cannot be followed because they have only a `generateName`. */
+  note?: string;
+  /** Why the list of objects is incomplete. */
+  problem?: string;
 }
 
-/** Helm stores JSON, gzipped, in base64, in a Secret whose data is in base64 again. */
-async function decode(secret: KubeObject): Promise<unknown> {
+/** Helm stores JSON, gzipped, in base64. In a Secret, that is in base64 again. */
+async function decode(storage: KubeObject): Promise<unknown> {
   try {
-    const stored = secretValue(secret, 'release').toString('latin1');
+    const stored =
+      storage.kind === 'ConfigMap'
+        ? (stringAt(storage, 'data', 'release') ?? '')
+        : secretValue(storage, 'release').toString('latin1');
     const json = await promisify(gunzip)(Buffer.from(stored, 'base64'), {
       maxOutputLength: LIMITS.unpackedBytes,
     });
     return JSON.parse(json.toString());
   } catch {
-    throw new Error(`Secret ${secret.metadata.name} does not hold a Helm release of at most 64 MiB`);
+    throw new Error(
+      `${storage.kind} ${storage.metadata.name} does not hold a Helm release of at most 64 MiB`,
+    );
   }
 }
 
-/** Helm puts an object in the release's namespace unless it names its own or has none. */
-async function locate(
-  object: KubeObject,
-  fallback: string | undefined,
-  discovery: Discovery,
-): Promise<ObjectRef> {
-  const { namespace = fallback, ...ref } = refOf(object);
-  const namespaced = await discovery.resolveAnyVersion(kindOf(ref)).then(
-    (resource) => resource.namespaced,
-    (error: unknown) => {
-      if (error instanceof KindNotServedError) return true;
-      throw error;
-    },
-  );
-  return namespaced ? plainRef({ ...ref, namespace }) : ref;
+/** The objects in a manifest, and the documents in it that cannot be read. One of those does not spoil the rest. */
+async function parse(
+  text: string,
+  signal: AbortSignal,
+): Promise<{ objects: KubeObject[]; unread: string[] }> {
+  const attempt = (yaml: string): Promise<KubeObject[] | undefined> =>
+    parseManifestsInBackground([{ path: 'manifest.yaml', content: Buffer.from(yaml) }], signal).then(
+      (manifests) => manifests.map(({ object }) => object),
+      () => void signal.throwIfAborted(),
+    );
+  const objects = await attempt(text);
+  if (objects) return { objects, unread: [] };
+  const parsed: Awaited<ReturnType<typeof parse>> = { objects: [], unread: [] };
+  for (const document of text.split(/^---[ \t]*$/m, 2 * LIMITS.objects)) {
+    const found = await attempt(document);
+    if (found) parsed.objects.push(...found);
+    else parsed.unread.push(document);
+  }
+  return parsed;
 }
 
 /** A failure quotes the API server, which quotes the object that it refused. */
-function safeDescription(description: string, objects: readonly KubeObject[]): string | undefined {
+function safeDescription(description: string, objects: readonly KubeObject[]): string {
   const mayQuoteSecret =
     /secret/i.test(description) ||
     objects.some(
@@ -61,45 +80,83 @@ function safeDescription(description: string, objects: readonly KubeObject[]): s
     : truncate(description, 500);
 }
 
+/** Helm saves the release before it waits for a hook, and again if the hook fails. */
+function hookCauses(release: unknown): Cause[] {
+  return recordsAt(release, 'hooks').flatMap((hook): Cause[] => {
+    const phase = stringAt(hook, 'last_run', 'phase');
+    const events = [field(hook, 'events')]
+      .flat()
+      .filter((event) => typeof event === 'string' && event !== 'test');
+    if ((phase !== 'Running' && phase !== 'Failed') || events.length === 0) return [];
+    const object = {
+      kind: stringAt(hook, 'kind') ?? '',
+      namespace: stringAt(release, 'namespace'),
+      name: stringAt(hook, 'name') ?? '',
+    };
+    return [
+      {
+        reason: 'NotReady',
+        object,
+        detail: `this ${events.join(', ')} hook ${phase === 'Failed' ? 'failed' : 'has not finished'}`,
+      },
+    ];
+  });
+}
+
 function resultOf(release: unknown, name: string, objects: readonly KubeObject[]): Result {
   const status = stringAt(release, 'info', 'status') ?? 'unknown';
   if (status === 'deployed') return PASS;
   const message = `${name} is ${status} at revision ${numberAt(release, 'version')}`;
-  if (status !== 'failed') {
-    const changedAt = Date.parse(stringAt(release, 'info', 'last_deployed') ?? '');
-    return { outcome: 'Working', message, changedAt: Number.isNaN(changedAt) ? undefined : changedAt };
-  }
+  const causes = hookCauses(release);
+  if (status !== 'failed')
+    return { outcome: 'Working', message, causes, changedAt: timeAt(release, 'info', 'last_deployed') };
   const detail = safeDescription(stringAt(release, 'info', 'description') ?? '', objects);
-  return { outcome: 'Failed', message, causes: detail ? [{ reason: 'Other', detail }] : undefined };
+  return { outcome: 'Failed', message, causes: detail ? [...causes, { reason: 'Other', detail }] : causes };
 }
 
-/** Hooks are stored apart from the manifest, and so are left out. */
+/** Only the top chart's: Helm does not store the files of subcharts. */
+async function crdsOf(release: unknown, signal: AbortSignal): Promise<ObjectRef[]> {
+  const refs: ObjectRef[] = [];
+  for (const file of recordsAt(release, 'chart', 'files')) {
+    const name = stringAt(file, 'name') ?? '';
+    if (!name.startsWith('crds/') || !isManifestPath(name)) continue;
+    const { objects } = await parse(Buffer.from(stringAt(file, 'data') ?? '', 'base64').toString(), signal);
+    refs.push(
+      ...objects
+        .filter(({ kind }) => kind === 'CustomResourceDefinition')
+        .map((crd) => ({ ...refOf(crd), namespace: undefined })),
+    );
+  }
+  return refs;
+}
+
+/** Reads the Secret or ConfigMap that holds one revision. Hooks are stored apart from the manifest, and so are left out. */
 export async function readHelmRecord(
-  secret: KubeObject,
+  storage: KubeObject,
   name: string,
   discovery: Discovery,
   signal: AbortSignal,
 ): Promise<HelmRecord> {
-  const release = await decode(secret);
-  const content = Buffer.from(stringAt(release, 'manifest') ?? '');
-  const manifests = await parseManifestsInBackground([{ path: 'manifest.yaml', content }], signal);
-  if (manifests.length > LIMITS.objects)
+  const release = await decode(storage);
+  const { objects, unread } = await parse(stringAt(release, 'manifest') ?? '', signal);
+  if (objects.length > LIMITS.objects)
     throw new Error(`it has more than the limit of ${LIMITS.objects} objects`);
-  const objects: HelmRecord['objects'] = [];
-  for (const { object } of manifests) {
-    objects.push({
-      ref: await locate(object, secret.metadata.namespace, discovery),
-      expires: expires(object),
-    });
-  }
+  const refs = await locateAll(objects, storage.metadata.namespace, discovery);
+  const nameless = unread.filter((document) => /\bgenerateName\b/.test(document)).length;
   const chart = ['name', 'version'].map((part) => stringAt(release, 'chart', 'metadata', part)).join('-');
   return {
-    version: `${chart} (revision ${numberAt(release, 'version')})`,
-    result: resultOf(
-      release,
-      name,
-      manifests.map(({ object }) => object),
-    ),
-    objects,
+    version: revisionName(chart, numberAt(release, 'version')),
+    result: resultOf(release, name, objects),
+    objects: objects.map((object, index) => ({
+      ref: refs[index] ?? refOf(object),
+      expires: expires(object),
+      replicas: numberAt(object.spec, 'replicas'),
+    })),
+    crds: await crdsOf(release, signal),
+    note: nameless > 0 ? `${plural(nameless, 'object')} with a generateName cannot be followed` : undefined,
+    problem:
+      unread.length > nameless
+        ? `${plural(unread.length - nameless, 'document')} of its manifest cannot be parsed`
+        : undefined,
   };
 }

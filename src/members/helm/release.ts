@@ -1,118 +1,166 @@
-import PQueue from 'p-queue';
-import type { KubeObject, Query } from '../../api/object.js';
-import { messageOf } from '../../api/text.js';
+import { keyOf, type KubeObject, type ObjectRef, type Query } from '../../api/object.js';
 import type { Observe } from '../../api/types.js';
-import { backoff, pause, retryTransient } from '../../kube/backoff.js';
-import { LOADING, type Reader, type Unread } from '../../kube/reader.js';
-import { pathOf, SECRETS } from '../../kube/resource.js';
-import type { MemberList, MemberSource } from '../member-list.js';
-import { readHelmRecord, type HelmRecord } from './record.js';
+import { LOADING, type Reader, type Snapshot, type Unread } from '../../kube/reader.js';
+import { objectOf, type MemberList } from '../member-list.js';
+import type { Finder, MemberSource } from '../source.js';
+import { newestFirst, revisionOf, statusOf, STORAGE, storageQuery, type ReleaseName } from './history.js';
+import { RecordLoader } from './record-loader.js';
+import type { HelmRecord } from './record.js';
 
-/** At start-up every release is wanted at once, and each takes up to 64 MiB while it is being read. */
-const reads = new PQueue({ concurrency: 8 });
+const RELEASE_ANNOTATION = 'meta.helm.sh/release-name';
 
-type ReleaseState =
-  Unread | { state: 'absent' } | { state: 'ready'; record: HelmRecord; wasDeployed?: boolean };
-
-/** Helm keeps one Secret for each revision of a release. */
-function releaseQuery({ name, namespace }: NonNullable<Observe['helmRelease']>): Query {
-  return {
-    group: '',
-    version: 'v1',
-    kind: 'Secret',
-    namespace,
-    selector: { matchLabels: { owner: 'helm', name } },
-  };
+function isUninstalled(newest: KubeObject | undefined): boolean {
+  return statusOf(newest).startsWith('uninstall');
 }
 
-function latest(secrets: readonly KubeObject[]): KubeObject | undefined {
-  const revision = (secret: KubeObject): number => Number(secret.metadata.labels?.version) || 0;
-  return secrets.toSorted((a, b) => revision(a) - revision(b)).at(-1);
+/** An uninstall leaves these in place. */
+function isKept({ metadata }: KubeObject): boolean {
+  return metadata.annotations?.['helm.sh/resource-policy'] === 'keep';
 }
 
-/** The objects of a Helm release. The reader gives only its Secrets' labels; the latest record is read once per change. */
+export function isHelmHook({ metadata }: KubeObject): boolean {
+  return metadata.annotations?.['helm.sh/hook'] !== undefined;
+}
+
+/** The objects of a Helm release, through its upgrades and rollbacks. */
 export class HelmReleaseSource implements MemberSource {
-  private current?: { version: string | undefined; abort: AbortController; state: ReleaseState };
+  private readonly loader: RecordLoader;
 
-  constructor(private readonly reader: Reader) {}
+  constructor(private readonly reader: Reader) {
+    this.loader = new RecordLoader(reader.cluster);
+  }
 
   list({ helmRelease }: Observe, members: MemberList): void {
     if (!helmRelease) return this.close();
     const name = `Helm release ${helmRelease.namespace}/${helmRelease.name}`;
-    const listedIn = releaseQuery(helmRelease);
-    const release = this.read(listedIn, name);
-    if (release.state === 'ready') {
-      const { version: revision, result, objects } = release.record;
-      const upgradeFailed = result.outcome === 'Failed' && release.wasDeployed;
-      members.record = {
-        state: 'ready',
-        revision,
-        upgradeFailed,
-        result: upgradeFailed ? { ...result, outcome: 'Impaired' } : result,
-      };
-      for (const { ref, expires } of objects)
-        members.add(ref, { ...members.findByName(ref), listedIn }, expires ? { expires } : undefined);
-    } else if (release.state === 'absent') {
-      members.record = { state: 'absent', name };
-    } else {
+    const unread = (why: Unread): void => {
       members.record = { state: 'unread' };
-      members.keepPrevious(name, release);
+      members.keepPrevious(name, why);
+    };
+    const [listedIn, snapshot] = this.revisionsOf(helmRelease);
+    if (snapshot.state !== 'ready') return unread(snapshot);
+
+    const [newest, ...earlier] = newestFirst(snapshot.objects);
+    if (!newest || isUninstalled(newest)) {
+      this.close();
+      members.record = { state: 'absent', name };
+      // If only the record was lost, what still runs is still judged.
+      const remains = (object: KubeObject): boolean =>
+        object.metadata.annotations?.[RELEASE_ANNOTATION] === helmRelease.name && !isKept(object);
+      return addExisting(newest ? [] : members.previous(), members, listedIn, remains);
     }
+    // Helm writes a revision's successor before it marks it as superseded.
+    if (statusOf(newest) === 'superseded')
+      return unread({
+        state: 'failed',
+        message: `revision ${revisionOf(newest)} is superseded, and the record of the next is gone`,
+      });
+
+    // Until a revision is deployed, the one before it may well be the one that serves.
+    const serving =
+      statusOf(newest) === 'deployed'
+        ? undefined
+        : earlier.find((each) => ['deployed', 'superseded'].includes(statusOf(each)));
+    const [current = LOADING, before] = this.loader.read(serving ? [newest, serving] : [newest], name);
+    if (current.state !== 'ready') return unread(current);
+    if (before && before.state !== 'ready') return unread(before);
+    addRevision(current.record, before?.record, members, listedIn);
+    if (current.record.problem) members.failures.push(`${name}: ${current.record.problem}`);
   }
 
   close(): void {
-    this.current?.abort.abort();
-    this.current = undefined;
+    this.loader.read([]);
   }
 
-  private read(query: Query, name: string): ReleaseState {
-    const snapshot = this.reader.read(query);
-    if (snapshot.state !== 'ready') return snapshot;
-    const secret = latest(snapshot.objects);
-    const { cluster } = this.reader;
-    if (!cluster || !secret || secret.metadata.labels?.status?.startsWith('uninstall')) {
-      this.close();
-      return { state: 'absent' };
-    }
-    const { status, version: revision } = secret.metadata.labels ?? {};
-    // Helm writes a revision's successor before it marks it as superseded.
-    if (status === 'superseded')
-      return {
-        state: 'failed',
-        message: `revision ${revision} is superseded, and the record of the next is gone`,
+  /** From Secrets or, if those hold none, from ConfigMaps. */
+  private revisionsOf(release: ReleaseName): [Query, Snapshot] {
+    const read = (kind: string): [Query, Snapshot] => {
+      const query = storageQuery(kind, release);
+      return [query, this.reader.read(query)];
+    };
+    const settles = ([, snapshot]: [Query, Snapshot]): boolean =>
+      snapshot.state === 'loading' || (snapshot.state === 'ready' && snapshot.objects.length > 0);
+    const secrets = read('Secret');
+    if (settles(secrets)) return secrets;
+    const configMaps = read('ConfigMap');
+    return settles(configMaps) ? configMaps : secrets;
+  }
+}
+
+function addRevision(
+  record: HelmRecord,
+  serving: HelmRecord | undefined,
+  members: MemberList,
+  listedIn: Query,
+): void {
+  const { version: revision, result, objects, crds, note } = record;
+  const upgradeFailed = result.outcome === 'Failed' && serving !== undefined;
+  members.record = {
+    state: 'ready',
+    revision,
+    upgradeFailed,
+    result: upgradeFailed ? { ...result, outcome: 'Impaired' } : result,
+  };
+  if (note) members.notes.add(note);
+
+  // An upgrade that stopped half way may or may not have created its new objects, or deleted the old ones.
+  const served = new Set(serving?.objects.map(({ ref }) => keyOf(ref)));
+  const expected = objects.filter(({ ref }) => !upgradeFailed || served.has(keyOf(ref)));
+  for (const { ref, expires, replicas } of expected) {
+    members.add(
+      ref,
+      { ...members.findByName(ref), listedIn },
+      { ...(expires && { memory: { expires } }), ...(replicas && { manifestReplicas: replicas }) },
+    );
+  }
+  if (serving)
+    addExisting(
+      [...objects, ...serving.objects].map(({ ref }) => ref),
+      members,
+      listedIn,
+    );
+  for (const ref of crds) members.add(ref, { ...members.findByName(ref), listedIn, optional: true });
+}
+
+/** Adds those of these objects that exist, or that may. */
+function addExisting(
+  refs: ObjectRef[],
+  members: MemberList,
+  listedIn: Query,
+  counts = (_object: KubeObject): boolean => true,
+): void {
+  for (const ref of refs) {
+    const found = { ...members.findByName(ref), listedIn };
+    const object = objectOf({ found });
+    if (found.snapshot.state !== 'ready' || (object && !object.metadata.deletionTimestamp && counts(object)))
+      members.add(ref, found);
+  }
+}
+
+export const helmFinder: Finder = {
+  label: 'helm',
+  outlivesRecord: true,
+  find(read, namespace) {
+    const newest = new Map<string, KubeObject>();
+    for (const revision of newestFirst(
+      STORAGE.flatMap(({ kind }) => read(storageQuery(kind, { namespace }))),
+    ).reverse())
+      newest.set(`${revision.metadata.namespace}/${revision.metadata.labels?.name}`, revision);
+    return [...newest.values()].flatMap((revision) => {
+      const release = {
+        name: revision.metadata.labels?.name ?? '',
+        namespace: revision.metadata.namespace ?? '',
       };
-    const version = secret.metadata.resourceVersion;
-    if (!this.current || this.current.version !== version) {
-      this.close();
-      this.current = { version, abort: new AbortController(), state: LOADING };
-      void load(this.current, cluster, secret, name);
-    }
-    const { state } = this.current;
-    const wasDeployed = snapshot.objects.some(({ metadata }) =>
-      ['deployed', 'superseded'].includes(metadata.labels?.status ?? ''),
-    );
-    return state.state === 'ready' ? { ...state, wasDeployed } : state;
-  }
-}
-
-/** Reads a record into `into.state`, and keeps trying until that succeeds or is aborted. */
-async function load(
-  into: { abort: AbortController; state: ReleaseState },
-  cluster: NonNullable<Reader['cluster']>,
-  { metadata }: KubeObject,
-  name: string,
-): Promise<void> {
-  const { signal } = into.abort;
-  const request = { path: pathOf(SECRETS, metadata), signal };
-  const read = async (): Promise<HelmRecord> =>
-    readHelmRecord(await cluster.transport.json(request), name, cluster.discovery, signal);
-  for (let failures = 1; !signal.aborted; failures++) {
-    into.state = await retryTransient(() => reads.add(read, { signal }), signal).then(
-      (record) => ({ state: 'ready', record }),
-      (error: unknown) => ({ state: 'failed', message: messageOf(error) }),
-    );
-    if (!signal.aborted) cluster.notify(`${name} was read`);
-    if (into.state.state === 'ready') return;
-    await pause(backoff(failures, 1000, 60_000), signal);
-  }
-}
+      return release.name && !isUninstalled(revision)
+        ? { ...release, observe: { helmRelease: release } }
+        : [];
+    });
+  },
+  observedBy: ({ helmRelease }) => helmRelease,
+  markOf(object) {
+    const { annotations = {}, namespace } = object.metadata;
+    const name = annotations[RELEASE_ANNOTATION];
+    if (isHelmHook(object) || (name && isKept(object))) return {};
+    return name ? { name, namespace: annotations['meta.helm.sh/release-namespace'] ?? namespace } : undefined;
+  },
+};

@@ -1,9 +1,10 @@
 import { matchesLabels } from '../api/labels.js';
-import type { KubeObject } from '../api/object.js';
+import { PROBE_SETS } from '../api/names.js';
+import { kindOf, type KubeObject } from '../api/object.js';
 import { compareText } from '../api/text.js';
 import type { ProbeSet } from '../api/types.js';
+import type { ListReader } from '../kube/list-reader.js';
 import { compileProbe, type Probe } from '../probes/compile.js';
-import type { Bundle } from './bundles.js';
 
 export interface CompiledProbeSet extends ProbeSet {
   /** Named `SET/PROBE`, so that a finding says where its probe is written. */
@@ -20,9 +21,18 @@ export function toProbeSet(object: KubeObject, before: CompiledProbeSet | undefi
   return { ...set, probes };
 }
 
-export function probesSelecting(sets: Iterable<CompiledProbeSet>, bundle: Bundle): Probe[] {
+/** The probes for a bundle that has these labels. */
+export function probesSelecting(
+  sets: Iterable<CompiledProbeSet>,
+  labels: Record<string, string> | undefined,
+): Probe[] {
   return [...sets]
-    .filter(({ spec }) => matchesLabels(spec.bundleSelector, bundle.metadata.labels))
+    .filter(({ spec }) => matchesLabels(spec.bundleSelector, labels))
     .sort((a, b) => compareText(a.metadata.name, b.metadata.name))
     .flatMap(({ probes }) => probes);
+}
+
+/** For commands that judge a cluster themselves. There are none where the CRD is absent or may not be read. */
+export async function readProbeSets(reader: ListReader): Promise<CompiledProbeSet[]> {
+  return (await reader.readNow(kindOf(PROBE_SETS))).map((set) => toProbeSet(set, undefined));
 }

@@ -1,0 +1,65 @@
+import { plural, printable } from '../../api/text.js';
+import type { BundleDeployment } from '../../api/types.js';
+import { VERDICTS, type Verdict } from '../../api/verdict.js';
+import type { Found } from '../../discovery/find.js';
+import type { ProbeCounts } from '../../engine/report.js';
+import { incidentsOf } from '../../report/incidents.js';
+import { describeRootCause } from '../../report/root-cause.js';
+import { cutTo, paint, tableLines, wrapTo } from '../terminal.js';
+
+export interface Scanned extends BundleDeployment {
+  found: Found;
+  verdict: Verdict;
+  message: string;
+  probeCounts: ProbeCounts;
+}
+
+interface Screen {
+  colour: boolean;
+  width: number;
+}
+
+function table(scanned: readonly Scanned[], screen: Screen): string[] {
+  const rows = scanned.map(({ metadata, found, verdict, status: { health } = {} }) => [
+    cutTo(printable(metadata.name), Math.max(12, screen.width - 50)),
+    found.source,
+    paint(verdict, verdict, screen),
+    health?.objects ?? '',
+    health?.rootCause ? describeRootCause(health.rootCause, health.findings) : '',
+  ]);
+  return tableLines([['NAME', 'SOURCE', 'HEALTH', 'OBJECTS', 'CAUSE'], ...rows]).map((line) =>
+    cutTo(line, screen.width),
+  );
+}
+
+/** Each cause once, with the full message of the first application that it affects. */
+function causes(scanned: readonly Scanned[], screen: Screen): string[] {
+  return incidentsOf(scanned).flatMap(({ summary, verdict, bundles }) => {
+    const [first] = bundles;
+    const subject = bundles.length > 1 ? plural(bundles.length, 'bundle') : first?.metadata.name;
+    const example = `${bundles.length > 1 ? `${first?.metadata.name}: ` : ''}${first?.message}`;
+    return [
+      '',
+      ...wrapTo(`${subject}: ${summary}`, screen.width).map((line) => paint(line, verdict, screen)),
+      ...wrapTo(printable(example), screen.width - 2).map((line) => `  ${line}`),
+    ];
+  });
+}
+
+export function renderScan(
+  scanned: readonly Scanned[],
+  namespace: string | undefined,
+  screen: Screen,
+): string {
+  const where = namespace ? `in the namespace ${namespace}` : 'in the cluster';
+  if (scanned.length === 0)
+    return `No application was found ${where}.${namespace ? ' Add -A to look in all of them.' : ''}\n`;
+  const counts = VERDICTS.flatMap((verdict) => {
+    const { length } = scanned.filter((each) => each.verdict === verdict);
+    return length > 0 ? `${length} ${verdict}` : [];
+  });
+  const total = `${plural(scanned.length, 'application')} ${where}: ${counts.join(', ')}.`;
+  return [...table(scanned, screen), ...causes(scanned, screen), '', ...wrapTo(total, screen.width), ''].join(
+    '\n',
+  );
+}

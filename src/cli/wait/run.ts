@@ -1,0 +1,139 @@
+import { conditionOf, isOurs } from '../../api/bundle.js';
+import { formatDuration } from '../../api/duration.js';
+import { API_VERSION, BUNDLE_DEPLOYMENTS } from '../../api/names.js';
+import { printable } from '../../api/text.js';
+import type { BundleDeployment, Observe } from '../../api/types.js';
+import { probesSelecting, readProbeSets } from '../../engine/probe-sets.js';
+import { pause } from '../../kube/backoff.js';
+import { isTransient } from '../../kube/errors.js';
+import { ListReader } from '../../kube/list-reader.js';
+import { pathOf } from '../../kube/resource.js';
+import { locateAll } from '../../members/locate.js';
+import { readCriteria, readRendered, type Criteria } from '../check/input.js';
+import { withCluster, type ScopeOptions } from '../connect.js';
+import { exitCodeFor } from '../exit.js';
+import { getBundle } from '../explain/subject.js';
+import { Gate, type Ending } from './gate.js';
+import { LiveJudge } from './live-judge.js';
+
+export interface WaitOptions extends ScopeOptions {
+  helmRelease?: string;
+  filename?: string[];
+  probes?: string[];
+  timeout: number;
+  stableFor: number;
+  strict?: boolean;
+}
+
+const ROUND_MS = 1000;
+const EXIT_CODES: Record<Ending, number> = {
+  passed: 0,
+  failed: exitCodeFor('Broken'),
+  undecided: exitCodeFor('Unknown'),
+};
+
+/** What is waited for: its name in messages, and how to get its spec as it is now. */
+interface Subject {
+  title: string;
+  read(): Promise<BundleDeployment>;
+}
+
+function adHoc(title: string, observe: Observe, { health }: Criteria): Subject {
+  const bundle = {
+    apiVersion: API_VERSION,
+    kind: 'BundleDeployment',
+    metadata: { name: 'wait' },
+    spec: { observe, health },
+  };
+  return { title: printable(title), read: () => Promise.resolve(bundle) };
+}
+
+async function storedBundle(name: string, { cluster: { transport } }: ListReader): Promise<Subject> {
+  let bundle = await getBundle(transport, name);
+  if (!isOurs(bundle.spec))
+    throw new Error(
+      `${name} has the provisioner class ${bundle.spec.provisionerClassName}, which bundle-health does not judge`,
+    );
+  const keepOnBlip = (error: unknown): BundleDeployment => {
+    if (isTransient(error)) return bundle;
+    throw error;
+  };
+  const read = async (): Promise<BundleDeployment> =>
+    (bundle = await transport
+      .json<BundleDeployment>({ path: pathOf(BUNDLE_DEPLOYMENTS, { name }) })
+      .catch(keepOnBlip));
+  return { title: `BundleDeployment ${name}`, read };
+}
+
+function describe({ status }: BundleDeployment): string {
+  const ready = conditionOf(status, 'Ready');
+  const installing =
+    conditionOf(status, 'Installed')?.status !== 'True' && ready?.reason !== 'InstallationBroken';
+  return printable(`${installing ? ready?.reason : status?.health?.state}: ${ready?.message}`);
+}
+
+async function waitFor(
+  subject: Subject,
+  reader: ListReader,
+  criteria: Criteria,
+  options: WaitOptions,
+): Promise<number> {
+  const sets = await readProbeSets(reader);
+  const judge = new LiveJudge(reader);
+  const gate = new Gate(options);
+  const deadline = performance.now() + options.timeout;
+  let said = '';
+  try {
+    for (let round = 0; ; round++) {
+      const stored = await subject.read();
+      const bundle = await judge.judge(stored, [
+        ...probesSelecting(sets, stored.metadata.labels),
+        ...criteria.probes,
+      ]);
+      const decided = gate.decide(bundle, reader.forbidden.size > 0, performance.now());
+      const timedOut = !decided && round > 0 && performance.now() >= deadline;
+      const ending = timedOut ? gate.timeOut() : decided;
+      const state = describe(bundle);
+      if (ending) {
+        console.log(
+          `${subject.title}: ${timedOut ? `timed out after ${formatDuration(options.timeout)}: ` : ''}${state}`,
+        );
+        return EXIT_CODES[ending];
+      }
+      if (state !== said && round > 0) console.error(`Waiting. ${(said = state)}`);
+      if (round > 0) await pause(Math.max(0, Math.min(ROUND_MS, deadline - performance.now())));
+    }
+  } finally {
+    judge.close();
+  }
+}
+
+export async function runWait(name: string | undefined, options: WaitOptions): Promise<number> {
+  const { helmRelease, filename, timeout, stableFor } = options;
+  if ([name, helmRelease, filename].filter(Boolean).length !== 1)
+    throw new Error('name one thing to wait for: a BundleDeployment, --helm-release or -f');
+  if (stableFor > timeout)
+    console.error('Warning: --stable-for is longer than --timeout, so this cannot pass.');
+  const criteria = await readCriteria(options.probes ?? []);
+  const invalid = criteria.probes.find(({ error }) => error);
+  if (invalid) throw new Error(`probe "${invalid.spec.name}" is invalid: ${invalid.error}`);
+  const manifests = filename ? await readRendered(filename) : [];
+
+  return withCluster(options, async (transport, namespace = 'default') => {
+    const reader = new ListReader(transport);
+    const subject = name
+      ? await storedBundle(name, reader)
+      : helmRelease
+        ? adHoc(
+            `Helm release ${namespace}/${helmRelease}`,
+            { helmRelease: { name: helmRelease, namespace } },
+            criteria,
+          )
+        : adHoc(
+            String(filename),
+            { objects: await locateAll(manifests, namespace, reader.cluster.discovery) },
+            criteria,
+          );
+    return waitFor(subject, reader, criteria, options);
+  });
+}

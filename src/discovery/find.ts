@@ -1,0 +1,86 @@
+import { DISCOVER_LABEL } from '../api/names.js';
+import { keyOf, refOf, type KubeObject, type Query } from '../api/object.js';
+import { compareText } from '../api/text.js';
+import type { BundleDeployment } from '../api/types.js';
+import type { Reader, Unread } from '../kube/reader.js';
+import { FINDERS } from '../members/index.js';
+import type { Application } from '../members/source.js';
+
+export const NAMESPACES: Query = { group: '', version: 'v1', kind: 'Namespace' };
+
+export interface Found extends Application {
+  /** Its finder's label, such as `helm`. */
+  source: string;
+  /** The labels of its namespace. */
+  labels: Record<string, string>;
+}
+
+export interface Findings {
+  found: Found[];
+  /** Ids of what exists, but is opted out or is observed by a hand-written bundle. */
+  passedOver: Set<string>;
+  /** By source, or under `namespaces`: why what was found may be incomplete. */
+  unread: Map<string, Unread>;
+  loading: boolean;
+}
+
+export interface FindOptions {
+  /** Every namespace if absent. */
+  namespace?: string;
+  /** Only this finder. */
+  source?: string;
+  /** What these observe by name is not found again. */
+  handWritten?: readonly Pick<BundleDeployment, 'spec'>[];
+}
+
+/** What tells one application from every other. */
+export function idOf({ source, namespace, name }: Pick<Found, 'source' | 'namespace' | 'name'>): string {
+  return `${source}/${namespace}/${name}`;
+}
+
+/** Finds the applications of a cluster or of one namespace, in the order in which they get their names. */
+export function findApplications(
+  reader: Reader,
+  { namespace, source, handWritten = [] }: FindOptions,
+): Findings {
+  const findings: Findings = { found: [], passedOver: new Set(), unread: new Map(), loading: false };
+  const readFor =
+    (what: string) =>
+    (query: Query): readonly KubeObject[] => {
+      const snapshot = reader.read(query);
+      if (snapshot.state === 'ready') return snapshot.objects;
+      findings.unread.set(what, snapshot);
+      findings.loading ||= snapshot.state === 'loading';
+      return [];
+    };
+  const namespaces = new Map(
+    readFor('namespaces')({ ...NAMESPACES, name: namespace }).map(({ metadata }) => [
+      metadata.name,
+      metadata,
+    ]),
+  );
+  const specs = handWritten.flatMap(({ spec }) => spec.observe ?? []);
+  const named = new Set(specs.flatMap(({ objects = [] }) => objects.map(keyOf)));
+
+  for (const finder of FINDERS.filter(({ label }) => (source ?? label) === label)) {
+    const { label } = finder;
+    const observed = new Set(
+      specs.flatMap((spec) => finder.observedBy(spec) ?? []).map((each) => idOf({ ...each, source: label })),
+    );
+    const applications = finder.find(readFor(label), namespace, (object) => named.has(keyOf(refOf(object))));
+    for (const application of applications.sort((a, b) =>
+      compareText(`${a.namespace}/${a.name}`, `${b.namespace}/${b.name}`),
+    )) {
+      const [own, destination] = [
+        namespaces.get(application.namespace),
+        namespaces.get(application.destination ?? ''),
+      ];
+      const found = { ...application, source: label, labels: { ...own?.labels, ...destination?.labels } };
+      const optedOut = [own, destination].some((each) => each?.labels?.[DISCOVER_LABEL] === 'false');
+      if (optedOut || own?.deletionTimestamp || observed.has(idOf(found)))
+        findings.passedOver.add(idOf(found));
+      else findings.found.push(found);
+    }
+  }
+  return findings;
+}

@@ -1,0 +1,34 @@
+import type { BundleDeployment } from '../api/types.js';
+import { Evaluator } from '../engine/evaluator.js';
+import type { ListReader } from '../kube/list-reader.js';
+import { FINDERS } from '../members/index.js';
+import { discoveredFrom } from './bundles.js';
+import { findApplications, idOf, NAMESPACES, type FindOptions } from './find.js';
+
+/**
+ * Asks the API server whether a discovered bundle's application was uninstalled, went with its namespace, or is no longer
+ * for discovery to cover. Whatever cannot be read counts as still being there.
+ */
+export async function isRemoved(
+  bundle: BundleDeployment,
+  reader: ListReader,
+  handWritten: FindOptions['handWritten'],
+): Promise<boolean> {
+  const from = discoveredFrom(bundle);
+  if (!from) return false;
+  const { found, passedOver, unread } = await reader.settle(() =>
+    findApplications(reader, { ...from, handWritten }),
+  );
+  const namespace = reader.read({ ...NAMESPACES, name: from.namespace });
+  if (namespace.state === 'ready' && namespace.objects.every(({ metadata }) => metadata.deletionTimestamp))
+    return true;
+  if (passedOver.has(idOf(from))) return true;
+  if (unread.has(from.source) || found.some((each) => idOf(each) === idOf(from))) return false;
+  if (!FINDERS.find(({ label }) => label === from.source)?.outlivesRecord) return true;
+
+  const evaluator = new Evaluator(reader);
+  const { members, record } = await evaluator
+    .settle({ observe: bundle.spec.observe }, bundle.status ?? {}, reader)
+    .finally(() => evaluator.close());
+  return record?.state === 'absent' && members.length === 0;
+}

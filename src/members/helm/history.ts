@@ -1,0 +1,58 @@
+import { formatSelector } from '../../api/labels.js';
+import type { KubeObject, Query } from '../../api/object.js';
+import { list } from '../../kube/list.js';
+import { CONFIG_MAPS, SECRETS } from '../../kube/resource.js';
+import type { Transport } from '../../kube/transport.js';
+
+export interface ReleaseName {
+  name: string;
+  namespace: string;
+}
+
+/** Helm keeps each revision in a Secret or, with its other driver, in a ConfigMap. */
+export const STORAGE = [SECRETS, CONFIG_MAPS];
+
+/** The revisions of one release or, with no name, of all. */
+export function storageQuery(kind: string, { name, namespace }: Partial<ReleaseName>): Query {
+  return {
+    group: '',
+    version: 'v1',
+    kind,
+    namespace,
+    selector: { matchLabels: { owner: 'helm', ...(name && { name }) } },
+  };
+}
+
+export function revisionOf({ metadata }: KubeObject): number {
+  return Number(metadata.labels?.version) || 0;
+}
+
+/** Such as `deployed` or `pending-upgrade`. */
+export function statusOf(revision: KubeObject | undefined): string {
+  return revision?.metadata.labels?.status ?? '';
+}
+
+export function newestFirst(revisions: readonly KubeObject[]): KubeObject[] {
+  return revisions.toSorted((a, b) => revisionOf(b) - revisionOf(a));
+}
+
+/** How a status names a revision. */
+export function revisionName(chart: string, revision: number | undefined): string {
+  return `${chart} (revision ${revision})`;
+}
+
+/** The number in a `revisionName`, as `helm rollback` takes it. */
+export function revisionNumber(name: string | undefined): number | undefined {
+  return Number(/ \(revision (\d+)\)$/.exec(name ?? '')?.[1]) || undefined;
+}
+
+/** The numbers of the revisions that Helm still has. Only labels are read. */
+export async function storedRevisions(transport: Transport, release: ReleaseName): Promise<number[]> {
+  const found: number[] = [];
+  for (const resource of STORAGE) {
+    const labelSelector = formatSelector(storageQuery(resource.kind, release).selector);
+    const collection = { resource, namespace: release.namespace, labelSelector, metadataOnly: true };
+    if (found.length === 0) await list(transport, collection, (object) => found.push(revisionOf(object)));
+  }
+  return found.sort((a, b) => a - b);
+}
