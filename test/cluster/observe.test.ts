@@ -1,5 +1,3 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { conditionOf } from '../../src/api/bundle.js';
 import { untilEstablished } from '../../src/sandbox/crds.js';
@@ -18,18 +16,12 @@ import {
 import { useCluster } from '../support/cluster.js';
 import { startController } from '../support/controller.js';
 import { deployment } from '../support/deployment.js';
+import { writeChart } from '../support/helm.js';
 
 const cluster = useCluster({ audit: true });
 
-async function chart(name: string, version: string, objects: object[]): Promise<string> {
-  const directory = join(cluster.directory, `${name}-${version}`);
-  await mkdir(join(directory, 'templates'), { recursive: true });
-  await writeFile(join(directory, 'Chart.yaml'), JSON.stringify({ apiVersion: 'v2', name, version }));
-  await Promise.all(
-    objects.map((object, i) => writeFile(join(directory, 'templates', `${i}.yaml`), JSON.stringify(object))),
-  );
-  return directory;
-}
+const chart = (name: string, version: string, objects: object[]) =>
+  writeChart(cluster, name, version, objects);
 
 const writesByController = () =>
   cluster

@@ -212,6 +212,17 @@ describe.concurrent('probes', () => {
     await cluster.kubectl('wait', 'probeset/rules', '--for=condition=Valid');
     await cluster.kubectl('label', 'bd/selected', 'team=a');
     await cluster.until('selected', verdictIs('Broken', 'probe "rules/up"'));
+    await cluster.kubectl(
+      'wait',
+      'probeset/rules',
+      '--for=jsonpath={.status.probes[0].failing}=1',
+      '--timeout=60s',
+    );
+    expect((await cluster.get('probeset', 'rules')).status.probes).toEqual([
+      { name: 'up', selected: 1, failing: 1 },
+    ]);
+    await cluster.apply(probeSet({ name: 'typo', severity: 'Warning', cel: { rule: 'self.data ==' } }));
+    await cluster.until('selected', verdictIs('Impaired', 'probe "rules/typo"'));
     await cluster.apply(probeSet({ name: 'typo', cel: { rule: 'self.data ==' } }));
     await cluster.kubectl('wait', 'probeset/rules', '--for=condition=Valid=false');
     await cluster.kubectl('delete', 'probeset/rules');

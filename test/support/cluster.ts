@@ -84,6 +84,7 @@ function withTools(cluster: Cluster) {
     env,
     exec,
     kubectl,
+    helmPath: inject('helm'),
     helm: (...args: string[]) => output(inject('helm'), args),
     bundle,
 

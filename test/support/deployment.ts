@@ -64,6 +64,10 @@ export function deployment(
   };
 }
 
+export function deploymentAt(namespace: string, name: string, metadata: object = {}): KubeObject {
+  return { ...deployment(name), metadata: { name, namespace, ...metadata } };
+}
+
 /** A Deployment as the API server would return it. */
 export function deploymentIn(state: DeploymentState): KubeObject {
   const strategy = state.recreate

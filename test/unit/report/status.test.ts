@@ -217,3 +217,50 @@ test('a Broken object that can no longer be read keeps its finding', () => {
   });
   expect(changeBetween(broken, blind)).toBe('none');
 });
+
+test('rollouts do not push an outage out of the history, and the last good revisions are kept', () => {
+  let status: BundleStatus = {};
+  const outcomes = [
+    'Pass',
+    'Failed',
+    'Pass',
+    ...Array.from({ length: 12 }, (_, i) => (i % 2 ? 'Pass' : 'Working')),
+    'Failed',
+  ] as const;
+  for (const [i, outcome] of outcomes.entries()) {
+    const record = {
+      state: 'ready',
+      revision: `r${Math.ceil(i / 2)}`,
+      result: { outcome: 'Pass', message: '' },
+    } as const;
+    status = step(
+      status,
+      undefined,
+      { record, members: [member('a', { outcome: outcome as Result['outcome'] })] },
+      i * 1000,
+    );
+  }
+  const { history, lastHealthy, healthyBefore } = status.health!;
+  expect(history?.slice(0, 2)).toMatchObject([{ state: 'Broken', revision: 'r1' }, { state: 'Healthy' }]);
+  expect([history?.length, lastHealthy, healthyBefore?.revision]).toEqual([
+    10,
+    { revision: 'r7', time: '1970-01-01T00:00:15Z' },
+    'r6',
+  ]);
+});
+
+test('the root cause is the deepest and most telling one, and never a pod', () => {
+  const pod = { kind: 'Pod', namespace: 'shop', name: 'web-1' };
+  const crashed = member('a', { outcome: 'Failed', causes: [{ reason: 'CrashLoop', object: pod }] });
+  const node = { reason: 'NodeDown', object: { kind: 'Node', name: 'worker-1' } } as const;
+  const stranded = member('b', {
+    outcome: 'Failed',
+    causes: [{ reason: 'NodeDown', object: pod, cause: node }],
+  });
+  const rootOf = (...members: Member[]) => step({}, undefined, { members }).health?.rootCause;
+  expect([rootOf(crashed)?.name, rootOf(crashed, stranded), rootOf(member('a', {}))]).toEqual([
+    'a',
+    { reason: 'NodeDown', kind: 'Node', name: 'worker-1' },
+    undefined,
+  ]);
+});
