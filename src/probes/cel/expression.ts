@@ -4,12 +4,13 @@ import type { KubeObject } from '../../api/object.js';
 import { withoutSecretValues } from '../../api/secrets.js';
 import type { Context } from '../../rules/result.js';
 import { TextError } from '../text-error.js';
-import { withinTimeLimit } from './budget.js';
+import { OverBudget, withinTimeLimit } from './budget.js';
 import { unfit } from './compiler.js';
 import { compileTree } from './interpreter.js';
-import { checkType, parse } from './library.js';
+import { parse } from './parser.js';
 import { NeedsTimeLimit } from './regex.js';
-import { isList, Run, type Fault, type Step } from './values.js';
+import { Run, type Step } from './run.js';
+import { isList, Tagged, type Fault } from './values.js';
 
 interface Types {
   bool: boolean;
@@ -18,8 +19,14 @@ interface Types {
 
 const JS_TYPES = { bool: 'boolean', string: 'string' };
 
+export class PodsUnreadable extends Error {
+  constructor() {
+    super('its pods cannot be read');
+  }
+}
+
 export interface Expression<T> {
-  /** Throws `OverBudget`. Asks the context only for what the expression names. */
+  /** Throws `OverBudget` or `PodsUnreadable`. Asks the context only for what the expression names. */
   evaluate(self: KubeObject, context: Context): T | Fault;
   /** The fields of `self` that the expression names, each with its text and its value. */
   observe(self: KubeObject): [text: string, value: unknown][];
@@ -29,6 +36,8 @@ function execute(step: Step, globals: readonly unknown[]): unknown {
   try {
     return step(new Run([...globals]));
   } catch (error) {
+    // Only a value that is nested thousands of levels deep can do this.
+    if (error instanceof RangeError && error.message.includes('call stack')) throw new OverBudget();
     if (!(error instanceof NeedsTimeLimit)) throw error;
     return withinTimeLimit(() => step(new Run([...globals], true)));
   }
@@ -47,15 +56,17 @@ export function compileExpression<T extends keyof Types>(source: string, wanted:
     );
   }
   const tree = parse(source);
-  const { step, facts } = compileTree(tree);
-  const type = checkType(source, facts.hasCalls);
+  const { step, type, facts } = compileTree(tree);
   if (type !== wanted && type !== 'dyn') throw new TextError(`gives ${type}, not ${wanted}`, tree.start);
   facts.patterns.compile();
   return {
     evaluate(self, context) {
-      const now = facts.globals.has('now') && new Date(context.now());
+      const now =
+        facts.globals.has('now') && new Tagged('timestamp', BigInt(Math.floor(context.now())) * 1_000_000n);
       const objects = facts.globals.has('objects') && context.objects().map(withoutSecretValues);
-      const value = execute(step, [self, now, objects]);
+      const pods = facts.globals.has('pods') && context.pods(self);
+      if (pods === undefined) throw new PodsUnreadable();
+      const value = execute(step, [self, now, objects, pods]);
       return typeof value === JS_TYPES[wanted] ? (value as Types[T]) : unfit(tree, value, `a ${wanted}`);
     },
     observe: (self) => [...facts.fields].map(([text, keys]) => [text, follow(self, keys)]),

@@ -1,87 +1,69 @@
 /**
- * Turns cel-js's syntax tree into closures. cel-js parses, checks types, and supplies the operators and functions on
- * scalars; its own evaluator is not used because it has no cost limit, needs a converted copy of each object, and
- * backtracks in `matches()`.
+ * Checks the types in a syntax tree and turns it into closures. No library's evaluator is used, because none has a
+ * cost limit or tells an absent field from an error.
  */
-import type { ASTNode } from '@marcbachmann/cel-js';
 import { TextError } from '../text-error.js';
-import { compileFunction, compileMethod } from './calls.js';
+import { compileAccess } from './access.js';
+import { compileCall, compileOverloaded } from './calls.js';
 import {
-  absence,
-  compileStrict,
-  compileTest,
-  textOf,
+  areAlike,
+  asTest,
+  commonType,
+  requireType,
+  slotOf,
+  strictly,
+  unfit,
+  type Compiled,
   type Compiler,
   type Facts,
-  type NodeOf,
+  type Operand,
+  type Variable,
 } from './compiler.js';
-import { constantNamed, operatorNamed } from './operations.js';
+import { checkDepth, type Node, type NodeOf } from './parser.js';
 import { Patterns } from './regex.js';
-import { Fault, Optional, worseFault, type Step } from './values.js';
+import type { Step } from './run.js';
+import { Fault, Optional, Tagged, typeOf, worseFault } from './values.js';
 
-const GLOBALS: readonly string[] = ['self', 'now', 'objects'];
+/** A run is given their values in this order. */
+const GLOBALS: readonly Variable[] = [
+  { name: 'self', type: 'dyn' },
+  { name: 'now', type: 'timestamp' },
+  { name: 'objects', type: 'list' },
+  { name: 'pods', type: 'list' },
+];
 
-const TYPE_NAMES = 'bool bytes double google int list map null_type string type uint'.split(' ');
+const TYPE_NAMES = new Map([
+  ...'bool bytes double int list map null_type optional_type string type uint'
+    .split(' ')
+    .map((name) => [name, name] as const),
+  ['google.protobuf.Timestamp', 'timestamp'],
+  ['google.protobuf.Duration', 'duration'],
+]);
 const FAULT_STEPS = 4;
-const DEPTH = 200;
-/** The type checker spells out each type, and these are what let a type's name grow: `{a: a}` doubles it. */
-const COMPUTED_KEYS = 4;
-const NESTED_LITERALS = 32;
 
-type Access = NodeOf<'.' | '.?' | '[]' | '[?]'>;
-
-function isAccess(node: ASTNode): node is Access {
-  return node.op === '.' || node.op === '.?' || node.op === '[]' || node.op === '[?]';
+function compileConstant(value: unknown): Compiled {
+  return { step: () => value, type: typeOf(value) };
 }
 
-function compileVariable({ facts, scope }: Compiler, { args: name, start }: NodeOf<'id'>): Step {
-  const slot = scope.lastIndexOf(name);
-  if (slot >= 0) {
-    if (slot < GLOBALS.length) facts.globals.add(name);
-    return (run) => run.variables[slot];
+function compileTypeName(compiler: Compiler, { text }: Node): Compiled | undefined {
+  const type = TYPE_NAMES.get(text);
+  if (!type || slotOf(compiler, text.replace(/\..*/, '')) >= 0) return undefined;
+  return compileConstant(new Tagged('type', type));
+}
+
+function compileVariable(compiler: Compiler, { name, start }: NodeOf<'name'>): Compiled {
+  const slot = slotOf(compiler, name);
+  const variable = compiler.scope[slot];
+  if (!variable) {
+    const names = GLOBALS.map((global) => global.name).join(', ');
+    throw new TextError(`unknown variable ${name}; an expression sees ${names}`, start);
   }
-  if (!TYPE_NAMES.includes(name)) {
-    throw new TextError(`unknown variable ${name}; an expression sees ${GLOBALS.join(', ')}`, start);
-  }
-  const constant = constantNamed(name);
-  return (run) => constant(run, []);
-}
-
-/** The keys that lead from `self` to this node, if they are all written out. */
-function keysFromSelf(scope: readonly string[], node: ASTNode): string[] | undefined {
-  if (node.op === 'id') return scope.lastIndexOf(node.args) === 0 ? [] : undefined;
-  if (!isAccess(node)) return undefined;
-  const [holder, key] = node.args;
-  const written = typeof key === 'string' ? key : key.op === 'value' && key.args;
-  if (typeof written !== 'string' && typeof written !== 'bigint') return undefined;
-  return keysFromSelf(scope, holder)?.concat(String(written));
-}
-
-function compileAccess(compiler: Compiler, node: Access): Step {
-  const [holderNode, keyNode] = node.args;
-  const readHolder = compiler.compile(holderNode);
-  const readKey = typeof keyNode === 'string' ? (): string => keyNode : compiler.compile(keyNode);
-  const keys = keysFromSelf(compiler.scope, node);
-  if (keys) compiler.facts.fields.set(textOf(node), keys).delete(textOf(holderNode));
-  const absent = absence(node);
-  const optional = node.op.includes('?');
-  const chained = isAccess(holderNode);
-  return (run) => {
-    const holder = readHolder(run);
-    // The whole path is named, wherever it broke off.
-    if (holder instanceof Fault && !(chained && holder.kind === 'absent')) return holder;
-    const key = readKey(run);
-    if (key instanceof Fault) return key;
-    const found = run.member(holder instanceof Optional ? holder.value : holder, key);
-    if (optional || holder instanceof Optional) return new Optional(found ?? undefined);
-    return found === undefined ? absent : found;
-  };
+  if (slot < GLOBALS.length) compiler.facts.globals.add(name);
+  return { step: (run) => run.variables[slot], type: variable.type, items: variable.items };
 }
 
 /** Either side may settle the result, whatever fault the other has. */
-function compileLogical(compiler: Compiler, { op, args }: NodeOf<'&&' | '||'>): Step {
-  const [left, right] = [compileTest(compiler, args[0]), compileTest(compiler, args[1])];
-  const decisive = op === '||';
+function logical(decisive: boolean, left: Step, right: Step): Step {
   return (run) => {
     const a = left(run);
     if (a === decisive) return decisive;
@@ -91,84 +73,97 @@ function compileLogical(compiler: Compiler, { op, args }: NodeOf<'&&' | '||'>): 
   };
 }
 
-function compileChoice(compiler: Compiler, { args }: NodeOf<'?:'>): Step {
-  const [test, yes, no] = [
-    compileTest(compiler, args[0]),
-    compiler.compile(args[1]),
-    compiler.compile(args[2]),
-  ];
-  return (run) => {
+function compileOperator(compiler: Compiler, node: NodeOf<'operator'>): Compiled {
+  const { name } = node;
+  const operands = node.operands.map((operand) => compiler.compile(operand));
+  const [left, right] = operands;
+  if (left && right) {
+    if (name === '&&' || name === '||')
+      return { step: logical(name === '||', asTest(left), asTest(right)), type: 'bool' };
+    const compared = name === '==' || name === '!=' ? right.type : name === 'in' && right.items;
+    if (compared && !areAlike(left.type, compared)) {
+      throw new TextError(
+        `no such overload: ${left.type} ${name} ${name === 'in' ? `list of ${compared}` : compared}`,
+        node.start,
+      );
+    }
+  }
+  return compileOverloaded(compiler, node, name, operands);
+}
+
+function compileChoice(compiler: Compiler, node: NodeOf<'choice'>): Compiled {
+  const test = asTest(compiler.compile(node.test));
+  const [yes, no] = [compiler.compile(node.yes), compiler.compile(node.no)];
+  if (!areAlike(yes.type, no.type)) {
+    throw new TextError(`one branch gives ${yes.type} and the other ${no.type}`, node.start);
+  }
+  const step: Step = (run) => {
     const choice = test(run);
     if (choice instanceof Fault) return choice;
-    return choice ? yes(run) : no(run);
+    return choice ? yes.step(run) : no.step(run);
   };
+  return { step, type: commonType([yes.type, no.type]) };
 }
 
-function compileMap(compiler: Compiler, { args }: NodeOf<'map'>): Step {
-  return compileStrict(compiler, args.flat(), (run, operands) => {
-    run.spend(8 + 2 * operands.length);
-    const entries = args.map((_entry, index) => [operands[2 * index], operands[2 * index + 1]] as const);
-    for (const [key] of entries) if (typeof key === 'string') run.spendOnText(key.length);
-    return new Map(entries);
+/** For a member marked `?`: gives what the optional holds, which is `undefined` if it is empty. */
+function unwrapped(operand: Operand): Operand {
+  requireType(operand, ['optional_type'], 'an optional');
+  const step: Step = (run) => {
+    const optional = operand.step(run);
+    return optional instanceof Optional ? optional.value : unfit(operand.node, optional, 'optional');
+  };
+  return { node: operand.node, step, type: 'dyn' };
+}
+
+function compileCollection(compiler: Compiler, { kind, members }: NodeOf<'list' | 'map'>): Compiled {
+  const keys = members.flatMap(({ key }) => (key ? compiler.compile(key) : []));
+  const values = members.map(({ value, optional }) =>
+    optional ? unwrapped(compiler.compile(value)) : compiler.compile(value),
+  );
+  if (kind === 'list') {
+    const step = strictly(values, (_run, items) => items.filter((item) => item !== undefined));
+    return { step, type: 'list', items: commonType(values.map(({ type }) => type)) };
+  }
+  const step = strictly([...keys, ...values], (run, all) => {
+    const entries = keys.map((_key, index) => [all[index], all[keys.length + index]] as const);
+    return run.buildMap(entries.filter(([, value]) => value !== undefined));
   });
+  return { step, type: 'map' };
 }
 
-function compileNode(compiler: Compiler, node: ASTNode): Step {
-  if (isAccess(node)) return compileAccess(compiler, node);
-  switch (node.op) {
-    case 'value':
-      return () => node.args;
-    case 'id':
-      return compileVariable(compiler, node);
+function compileNode(compiler: Compiler, node: Node): Compiled {
+  switch (node.kind) {
+    case 'literal':
+      return compileConstant(node.value);
+    case 'name':
+      return compileTypeName(compiler, node) ?? compileVariable(compiler, node);
+    case 'access':
+      return compileTypeName(compiler, node) ?? compileAccess(compiler, node);
     case 'call':
-      return compileFunction(compiler, node);
-    case 'rcall':
-      return compileMethod(compiler, node);
-    case 'list':
-      return compileStrict(compiler, node.args, (_run, items) => items);
-    case 'map':
-      return compileMap(compiler, node);
-    case '?:':
+      return compileCall(compiler, node);
+    case 'operator':
+      return compileOperator(compiler, node);
+    case 'choice':
       return compileChoice(compiler, node);
-    case '&&':
-    case '||':
-      return compileLogical(compiler, node);
     default:
-      return compileStrict(compiler, [node.args].flat(), operatorNamed(node.op));
+      return compileCollection(compiler, node);
   }
 }
 
-function computed(nodes: readonly ASTNode[]): number {
-  return nodes.filter(({ op }) => op !== 'value').length;
-}
-
-/** Refuses, node by node, what would exhaust the stack or the type checker. */
-function sizeGuard(): (node: ASTNode, depth: number) => void {
-  let [keys, literals] = [0, 0];
-  return (node, depth) => {
-    if (node.op === 'map') keys += computed(node.args.map(([key]) => key));
-    if ((node.op === 'map' || node.op === 'list') && computed(node.args.flat()) > 0) literals++;
-    const excess =
-      (depth > DEPTH && `${DEPTH} levels of nesting`) ||
-      (keys > COMPUTED_KEYS && `${COMPUTED_KEYS} computed map keys`) ||
-      (literals > NESTED_LITERALS && `${NESTED_LITERALS} lists and maps with computed members`);
-    if (excess) throw new TextError(`over the limit of ${excess}`, node.start);
-  };
-}
-
-export function compileTree(root: ASTNode): { step: Step; facts: Facts } {
-  const facts: Facts = { globals: new Set(), fields: new Map(), hasCalls: [], patterns: new Patterns() };
-  const guard = sizeGuard();
-  const compileAt = (node: ASTNode, scope: readonly string[], depth: number): Step => {
-    guard(node, depth);
-    const compile = (child: ASTNode, variable?: string): Step =>
-      compileAt(child, variable === undefined ? scope : [...scope, variable], depth + 1);
-    const step = compileNode({ facts, scope, compile }, node);
-    return (run) => {
+/** Throws a `TextError`. */
+export function compileTree(root: Node): Compiled & { facts: Facts } {
+  const facts: Facts = { globals: new Set(), fields: new Map(), patterns: new Patterns() };
+  const compileAt = (node: Node, scope: readonly Variable[], depth: number): Operand => {
+    checkDepth(depth, node.start);
+    const compile: Compiler['compile'] = (child, ...variables) =>
+      compileAt(child, [...scope, ...variables], depth + 1);
+    const { step, type, items } = compileNode({ facts, scope, compile }, node);
+    const charged: Step = (run) => {
       const value = step(run);
       run.spend(value instanceof Fault ? FAULT_STEPS : 1);
       return value;
     };
+    return { node, step: charged, type, items };
   };
-  return { step: compileAt(root, GLOBALS, 1), facts };
+  return { ...compileAt(root, GLOBALS, 1), facts };
 }

@@ -1,14 +1,27 @@
-import { Fault, isList, isMap, worseFault, type Run, type Step } from './values.js';
+import { TextError } from '../text-error.js';
+import {
+  asTest,
+  declare,
+  requireType,
+  unfit,
+  type Compiled,
+  type Compiler,
+  type Operand,
+} from './compiler.js';
+import { sortedBy } from './equality.js';
+import type { NodeOf } from './parser.js';
+import type { Run, Step } from './run.js';
+import { error, Fault, isList, isMap, worseFault, type Type } from './values.js';
 
-/** Runs over items, each of which `bind` puts in the loop's variable. */
-type Loop = (run: Run, items: unknown[], bind: (item: unknown) => void) => unknown;
+/** Runs over a list's items or a map's keys. `bind` sets the loop's variables for the one at an index. */
+type Loop = (run: Run, items: unknown[], bind: (index: number) => void) => unknown;
 
 /** `all` and `exists`: one decisive item settles it, whatever faults the others have. */
 function quantifier(decisive: boolean, test: Step): Loop {
   return (run, items, bind) => {
     let fault: Fault | undefined;
-    for (const item of items) {
-      bind(item);
+    for (let index = 0; index < items.length; index++) {
+      bind(index);
       const result = test(run);
       if (result === decisive) return decisive;
       if (result instanceof Fault) fault = worseFault(fault, result);
@@ -17,48 +30,146 @@ function quantifier(decisive: boolean, test: Step): Loop {
   };
 }
 
-/** `filter` and `map`: any fault spoils the list. */
-function collector(test?: Step, transform?: Step): Loop {
+type Finish = (run: Run, results: unknown[], items: unknown[]) => unknown;
+
+/** Keeps the items that pass the test, transforms them, and hands the list to `finish`. Any fault spoils it. */
+function collector(test?: Step, transform?: Step, finish?: Finish): Loop {
   return (run, items, bind) => {
     let fault: Fault | undefined;
     const list: unknown[] = [];
-    for (const item of items) {
-      bind(item);
+    for (let index = 0; index < items.length; index++) {
+      bind(index);
       const kept = test ? test(run) : true;
       if (kept === false) continue;
-      const result = kept instanceof Fault ? kept : transform ? transform(run) : item;
+      const result = kept instanceof Fault ? kept : transform ? transform(run) : items[index];
       if (result instanceof Fault) fault = worseFault(fault, result);
       else list.push(result);
     }
-    return fault ?? list;
+    return fault ?? (finish ? finish(run, list, items) : list);
   };
 }
 
-function exactlyOne(test: Step): Loop {
-  const collect = collector(test);
-  return (run, items, bind) => {
-    const list = collect(run, items, bind);
-    return isList(list) ? list.length === 1 : list;
+const mergeMaps: Finish = (run, maps) => {
+  if (!maps.every(isMap)) return error('transformMapEntry() needs a map for each entry');
+  return run.buildMap(
+    maps.flatMap((map) => run.keysOf(map).map((key) => [key, run.member(map, key)] as const)),
+  );
+};
+
+/** A step that gives a map of one entry: the loop's first variable, and the value. */
+function entryOf(value: Step, slot: number): Step {
+  return (run) => {
+    const result = value(run);
+    return result instanceof Fault ? result : run.buildMap([[run.variables[slot], result]]);
   };
 }
 
-/** By name and number of arguments. Each says how to build its loop from a test and a transform. */
-export const LOOPS = new Map<string, (test: () => Step, transform: () => Step) => Loop>([
-  ['all/2', (test) => quantifier(false, test())],
-  ['exists/2', (test) => quantifier(true, test())],
-  ['exists_one/2', (test) => exactlyOne(test())],
-  ['filter/2', (test) => collector(test())],
-  ['map/2', (_test, transform) => collector(undefined, transform())],
-  ['map/3', (test, transform) => collector(test(), transform())],
-]);
+/** What a loop is built from. `body` is its last argument, and `filter` is the expression before that, if any. */
+interface Parts {
+  range: Operand;
+  filter?: Step;
+  body: Operand;
+  slot: number;
+}
 
-/** A loop over a list's items or a map's keys; `undefined` for any other range. */
-export function runLoop(run: Run, loop: Loop, range: unknown, slot: number): unknown {
-  const items = isMap(range) ? run.keysOf(range) : range;
-  if (!isList(items)) return undefined;
-  run.spend(4);
-  return loop(run, items, (item) => {
-    run.spend(1);
-    run.variables[slot] = item;
-  });
+interface Macro {
+  /** For each number of arguments that it takes, how many of them are variables. */
+  variables: Record<number, number>;
+  type: Type;
+  items?(parts: Parts): Type | undefined;
+  build(parts: Parts): Loop;
+}
+
+const ONE_OR_TWO = { 2: 1, 3: 2 };
+const TWO = { 3: 2, 4: 2 };
+
+const existsOne: Macro = {
+  variables: ONE_OR_TWO,
+  type: 'bool',
+  build: ({ body }) => collector(asTest(body), undefined, (_run, kept) => kept.length === 1),
+};
+
+const transformList: Macro = {
+  variables: TWO,
+  type: 'list',
+  items: ({ body }) => body.type,
+  build: ({ filter, body }) => collector(filter, body.step),
+};
+
+const MACROS = new Map(
+  Object.entries<Macro>({
+    all: { variables: ONE_OR_TWO, type: 'bool', build: ({ body }) => quantifier(false, asTest(body)) },
+    exists: { variables: ONE_OR_TWO, type: 'bool', build: ({ body }) => quantifier(true, asTest(body)) },
+    exists_one: existsOne,
+    existsOne,
+    filter: {
+      variables: { 2: 1 },
+      type: 'list',
+      items: ({ range }) => range.items,
+      build: ({ body }) => collector(asTest(body)),
+    },
+    map: { ...transformList, variables: { 2: 1, 3: 1 } },
+    sortBy: {
+      variables: { 2: 1 },
+      type: 'list',
+      build: ({ body }) => collector(undefined, body.step, sortedBy),
+    },
+    transformList,
+    transformMap: {
+      variables: TWO,
+      type: 'map',
+      build: ({ filter, body, slot }) => collector(filter, entryOf(body.step, slot), mergeMaps),
+    },
+    transformMapEntry: {
+      variables: TWO,
+      type: 'map',
+      build: ({ filter, body }) => collector(filter, body.step, mergeMaps),
+    },
+  }),
+);
+
+/** One variable is a list's item or a map's key. Two are the index and the item, or the key and the value. */
+function overRange({ range, slot }: Parts, count: number, loop: Loop): Step {
+  return (run) => {
+    const holder = range.step(run);
+    const items = !(holder instanceof Fault) && isMap(holder) ? run.keysOf(holder) : holder;
+    if (!isList(items)) return unfit(range.node, holder, 'a list or a map');
+    run.spend(4);
+    return loop(run, items, (index) => {
+      run.spend(count);
+      const first = count === 2 && items === holder ? BigInt(index) : items[index];
+      run.variables[slot] = first;
+      if (count === 2) run.variables[slot + 1] = run.member(holder, first);
+    });
+  };
+}
+
+/** Undefined if the method is not a loop. */
+export function compileLoop(
+  compiler: Compiler,
+  { name, operands, start }: NodeOf<'call'>,
+  range: Operand,
+): Compiled | undefined {
+  const macro = MACROS.get(name);
+  if (!macro) return undefined;
+  const count = macro.variables[operands.length];
+  const bodyNode = operands.at(-1);
+  if (!count || !bodyNode) {
+    throw new TextError(`${name}() takes ${Object.keys(macro.variables).join(' or ')} arguments`, start);
+  }
+  requireType(range, ['list', 'map'], 'a list or a map');
+  const variables = operands
+    .slice(0, count)
+    .map((node, index) => declare(node, { type: (index === count - 1 && range.items) || 'dyn' }));
+  if (variables[0]?.name === variables[1]?.name)
+    throw new TextError('both variables have the same name', start);
+  const [filterNode] = operands.slice(count, -1);
+  const filter = filterNode && asTest(compiler.compile(filterNode, ...variables));
+  const parts = {
+    range,
+    filter,
+    body: compiler.compile(bodyNode, ...variables),
+    slot: compiler.scope.length,
+  };
+  return { step: overRange(parts, count, macro.build(parts)), type: macro.type, items: macro.items?.(parts) };
 }

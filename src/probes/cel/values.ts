@@ -1,6 +1,3 @@
-import { field } from '../../api/json.js';
-import { Budget } from './budget.js';
-
 /**
  * CEL's errors are values, which `&&`, `||`, `all` and `exists` may absorb. An absent field is a fault of its own
  * kind, since it makes a probe fail, not err.
@@ -10,6 +7,19 @@ export class Fault {
     readonly kind: 'absent' | 'error',
     readonly message: string,
   ) {}
+}
+
+export function error(message: string): Fault {
+  return new Fault('error', message);
+}
+
+const QUOTED_LENGTH = 64;
+
+/** For text that does not hold what a function was to read from it. */
+export function invalid(what: string, text: string): Fault {
+  const shown =
+    text.length > QUOTED_LENGTH ? `${text.slice(0, QUOTED_LENGTH).replace(/\p{Cs}$/u, '')}...` : text;
+  return error(`Invalid ${what}: "${shown}"`);
 }
 
 /** Errors outrank absences, and the order in which two faults were met never matters. */
@@ -24,61 +34,113 @@ export class Optional {
   constructor(readonly value: unknown) {}
 }
 
-/** A `Map` was built by the expression; a record is part of an object, and is converted as it is read. */
-export type CelMap = Map<unknown, unknown> | Record<string, unknown>;
+/** The types that JavaScript has no value for, with what stands for each. Times count nanoseconds. */
+interface Tags {
+  uint: bigint;
+  timestamp: bigint;
+  duration: bigint;
+  quantity: bigint;
+  type: string;
+  semver: string;
+  url: string;
+  ip: string;
+  cidr: string;
+}
+
+/** A value of one of those types. Each has a single form, so two are equal if their fields are. */
+export class Tagged {
+  constructor(
+    readonly type: keyof Tags,
+    readonly value: bigint | string,
+  ) {}
+}
+
+/** Every CEL type, with the form in which the library's functions take and give it. `dyn` is any type. */
+export interface Types extends Tags {
+  bool: boolean;
+  int: bigint;
+  double: number;
+  string: string;
+  bytes: Buffer;
+  null_type: null;
+  list: unknown[];
+  map: CelMap;
+  optional_type: Optional;
+  dyn: unknown;
+}
+
+export type Type = keyof Types;
+
+export const NUMBER_TYPES = ['int', 'uint', 'double'] as const;
+
+export function typeOf(value: unknown): Type {
+  if (typeof value === 'string') return 'string';
+  if (typeof value === 'bigint') return 'int';
+  if (typeof value === 'boolean') return 'bool';
+  if (typeof value === 'number') return 'double';
+  if (value === null || value === undefined) return 'null_type';
+  if (value instanceof Tagged) return value.type;
+  if (isList(value)) return 'list';
+  if (value instanceof Optional) return 'optional_type';
+  return value instanceof Uint8Array ? 'bytes' : 'map';
+}
+
+export function untag(value: unknown): unknown {
+  return value instanceof Tagged ? value.value : value;
+}
+
+/** An int, a uint or a double as a JavaScript number of either kind; undefined for any other value. */
+export function numberOf(value: unknown): bigint | number | undefined {
+  if (typeof value === 'bigint' || typeof value === 'number') return value;
+  return value instanceof Tagged && value.type === 'uint' ? BigInt(value.value) : undefined;
+}
+
+/** As an index or a key, 1, 1u and 1.0 are the same. */
+export function asKey(value: unknown): unknown {
+  const number = numberOf(value);
+  if (typeof number === 'number') return Number.isInteger(number) ? BigInt(number) : number;
+  return number ?? value;
+}
+
+const KEY_TYPES: readonly Type[] = ['string', 'int', 'uint', 'bool'];
+
+/** A map that the expression made. */
+export class BuiltMap {
+  readonly #entries = new Map<unknown, readonly [key: unknown, value: unknown]>();
+
+  static of(entries: Iterable<readonly [unknown, unknown]>): BuiltMap | Fault {
+    const map = new BuiltMap();
+    for (const entry of entries) {
+      const type = typeOf(entry[0]);
+      if (!KEY_TYPES.includes(type)) return error(`a map's key cannot be of type ${type}`);
+      const key = asKey(entry[0]);
+      if (map.#entries.has(key)) return error('a map has the same key twice');
+      map.#entries.set(key, entry);
+    }
+    return map;
+  }
+
+  keys(): unknown[] {
+    return Array.from(this.#entries.values(), ([key]) => key);
+  }
+
+  get(key: unknown): unknown {
+    return this.#entries.get(asKey(key))?.[1];
+  }
+}
+
+/** A record is part of an object, and is converted as it is read. */
+export type CelMap = BuiltMap | Record<string, unknown>;
 
 export function isList(value: unknown): value is unknown[] {
   return Array.isArray(value);
 }
 
 export function isMap(value: unknown): value is CelMap {
-  if (typeof value !== 'object' || value === null) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null || value instanceof Map;
+  return typeOf(value) === 'map';
 }
 
-/** One evaluation of an expression. */
-export class Run extends Budget {
-  /** What the expression's matches may cost at worst, in instructions times characters. */
-  regexWork = 0;
-  readonly #lists = new Map<unknown[], unknown[]>();
-
-  constructor(
-    /** By their position in the scope. */
-    readonly variables: unknown[],
-    readonly timed = false,
-  ) {
-    super();
-  }
-
-  /** Whole numbers become ints. Mappings are not copied, so an expression pays only for what it reads. */
-  fromJson(value: unknown): unknown {
-    if (typeof value === 'number')
-      return Number.isInteger(value) && Math.abs(value) < 2 ** 63 ? BigInt(value) : value;
-    if (!isList(value)) return value;
-    const known = this.#lists.get(value);
-    if (known) return known;
-    this.spend(8 + value.length);
-    const list = value.map((item) => this.fromJson(item));
-    this.#lists.set(value, list);
-    return list;
-  }
-
-  keysOf(map: CelMap): unknown[] {
-    const keys = map instanceof Map ? [...map.keys()] : Object.keys(map);
-    this.spend(8 * keys.length);
-    return keys;
-  }
-
-  /** The item of a list or the value in a map; `undefined` if there is none, or nothing to look in. */
-  member(holder: unknown, key: unknown): unknown {
-    if (isList(holder)) return typeof key === 'bigint' ? holder[Number(key)] : undefined;
-    if (!isMap(holder)) return undefined;
-    if (typeof key === 'string') this.spendOnText(key.length);
-    if (holder instanceof Map) return holder.get(key);
-    return typeof key === 'string' ? this.fromJson(field(holder, key)) : undefined;
-  }
+/** The length of a string or of bytes, and 0 for any other value. */
+export function lengthOf(value: unknown): number {
+  return typeof value === 'string' || value instanceof Uint8Array ? value.length : 0;
 }
-
-/** A compiled part of an expression. It gives a value or a `Fault`, and throws only to end the run. */
-export type Step = (run: Run) => unknown;

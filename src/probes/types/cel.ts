@@ -2,7 +2,7 @@ import type { KubeObject } from '../../api/object.js';
 import { messageOf, printable, truncate } from '../../api/text.js';
 import type { ProbeSpec } from '../../api/types.js';
 import { OverBudget } from '../cel/budget.js';
-import { compileExpression, type Expression } from '../cel/expression.js';
+import { compileExpression, PodsUnreadable, type Expression } from '../cel/expression.js';
 import { Fault } from '../cel/values.js';
 import { PASS, type Context, type Result, type Rule } from '../../rules/result.js';
 import { compileField } from '../text-error.js';
@@ -28,6 +28,7 @@ function compileTest(name: string, source: string, outcome: Test['outcome']): Te
 
 function erred(name: string, error: unknown): Result {
   const message = `${name}: ${error instanceof Fault ? error.message : messageOf(error)}`;
+  if (error instanceof PodsUnreadable) return { outcome: 'Unknown', reason: 'ObjectLookupFailure', message };
   const result: Result = { outcome: 'Unknown', reason: 'ProbeError', message };
   return error instanceof OverBudget ? { ...result, overBudget: true } : result;
 }

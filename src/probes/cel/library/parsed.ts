@@ -1,0 +1,43 @@
+/** The functions that Kubernetes gives alike to quantities, versions, URLs and addresses. */
+import { overload, type Overload } from '../overload.js';
+import type { Run } from '../run.js';
+import { invalid, type Types } from '../values.js';
+
+type ParsedType = 'quantity' | 'semver' | 'url' | 'ip' | 'cidr';
+
+/** In steps. */
+const PARSE_COST = 40;
+
+/** These types are kept as text and taken apart when they are used, so each use is charged as a parse. */
+export function costly(overloads: Overload[]): Overload[] {
+  return overloads.map((each) => ({
+    ...each,
+    apply(...operandsAndRun) {
+      (operandsAndRun.at(-1) as Run).spend(PARSE_COST);
+      return each.apply(...operandsAndRun);
+    },
+  }));
+}
+
+/** A function named for the type, which reads a value from text, and one that tests whether it could. */
+export function readers<T extends ParsedType>(
+  type: T,
+  test: string,
+  parse: (text: string) => Types[T] | undefined,
+): Overload[] {
+  return [
+    overload(type, ['string'], type, (text) => parse(text) ?? invalid(type, text)),
+    overload(test, ['string'], 'bool', (text) => parse(text) !== undefined),
+  ];
+}
+
+export function comparisons<T extends ParsedType>(
+  type: T,
+  compare: (a: Types[T], b: Types[T]) => number,
+): Overload[] {
+  return [
+    overload('.compareTo', [type, type], 'int', (a, b) => BigInt(compare(a, b))),
+    overload('.isLessThan', [type, type], 'bool', (a, b) => compare(a, b) < 0),
+    overload('.isGreaterThan', [type, type], 'bool', (a, b) => compare(a, b) > 0),
+  ];
+}
