@@ -32,12 +32,12 @@ function compileLookup(compiler: Compiler, node: NodeOf<'access'>, finish: Finis
   if (keys) compiler.facts.fields.set(textOf(node), keys).delete(textOf(node.holder));
   const chained = node.holder.kind === 'access';
   const literal = startsAtLiteral(node);
-  const readKey = node.key.kind === 'literal' ? constant(node.key.value) : key.step;
+  const written = node.key.kind === 'literal' ? node.key : undefined;
   const step: Step = (run) => {
     const held = holder.step(run);
     // The whole path is named, wherever it broke off.
     if (held instanceof Fault && !(chained && held.kind === 'absent')) return held;
-    const name = readKey(run);
+    const name = written ? written.value : key.step(run);
     if (name instanceof Fault) return name;
     const inOptional = held instanceof Optional;
     const container = inOptional ? held.value : held instanceof Fault ? undefined : held;
@@ -48,10 +48,6 @@ function compileLookup(compiler: Compiler, node: NodeOf<'access'>, finish: Finis
     return finish(found, found !== undefined && (literal || found !== null), inOptional);
   };
   return [step, holder];
-}
-
-function constant(value: unknown): Step {
-  return () => value;
 }
 
 /** `a.b`, `a[b]`, `a.?b` and `a[?b]`. Once a path is optional, so is the rest of it. */

@@ -38,7 +38,7 @@ export function order(a: unknown, b: unknown): number {
 export function equal(run: Run, a: unknown, b: unknown): boolean {
   run.spend(1);
   run.spendOnText(Math.min(lengthOf(untag(a)), lengthOf(untag(b))));
-  if (typeof a === 'string' || (typeof a === typeof b && typeof a !== 'object')) return a === b;
+  if (typeof a === typeof b && typeof a !== 'object') return a === b;
   if (a === b) return true;
   const [x, y] = [numberOf(a), numberOf(b)];
   if (x !== undefined) return y !== undefined && order(x, y) === 0;

@@ -132,7 +132,7 @@ const MACROS = new Map(
 function overRange({ range, slot }: Parts, count: number, loop: Loop): Step {
   return (run) => {
     const holder = range.step(run);
-    const items = !(holder instanceof Fault) && isMap(holder) ? run.keysOf(holder) : holder;
+    const items = isMap(holder) ? run.keysOf(holder) : holder;
     if (!isList(items)) return unfit(range.node, holder, 'a list or a map');
     run.spend(4);
     return loop(run, items, (index) => {

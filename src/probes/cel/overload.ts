@@ -52,7 +52,11 @@ function toValue(type: Type, result: unknown): unknown {
 
 export function accepts({ parameters }: Overload, types: readonly Type[]): boolean {
   if (parameters.length !== types.length) return false;
-  return parameters.every((type, index) => type === types[index] || type === 'dyn' || types[index] === 'dyn');
+  for (let index = 0; index < types.length; index++) {
+    const [wanted, given] = [parameters[index], types[index]];
+    if (wanted !== given && wanted !== 'dyn' && given !== 'dyn') return false;
+  }
+  return true;
 }
 
 export function noOverload(name: string, types: readonly Type[]): string {
@@ -72,12 +76,14 @@ export function dispatch(name: string, overloads: readonly Overload[]): Operatio
       return error(noOverload(name, types));
     }
     run.spend(CALL_COST);
-    const values = operands.map((operand, index) => {
-      if (chosen.parameters[index] === 'dyn') return operand;
-      run.spendOnText(lengthOf(untag(operand)));
-      return untag(operand);
-    });
-    const result = toValue(chosen.result, chosen.apply(...values, run));
+    const values: unknown[] = [];
+    for (const operand of operands) {
+      const isTyped = chosen.parameters[values.length] !== 'dyn';
+      if (isTyped) run.spendOnText(lengthOf(untag(operand)));
+      values.push(isTyped ? untag(operand) : operand);
+    }
+    values.push(run);
+    const result = toValue(chosen.result, chosen.apply(...values));
     if (result instanceof Fault) run.spend(ERROR_COST);
     return result;
   };

@@ -137,7 +137,7 @@ export function isList(value: unknown): value is unknown[] {
 }
 
 export function isMap(value: unknown): value is CelMap {
-  return typeOf(value) === 'map';
+  return typeOf(value) === 'map' && !(value instanceof Fault);
 }
 
 /** The length of a string or of bytes, and 0 for any other value. */

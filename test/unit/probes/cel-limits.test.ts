@@ -6,6 +6,7 @@ const fields = {
   list: Array.from({ length: 1000 }, (_, index) => index),
   map: Object.fromEntries(Array.from({ length: 5000 }, (_, index) => [`key${index}`, index])),
   text: 'a'.repeat(200_000),
+  deep: JSON.parse(`${'['.repeat(50_000)}${']'.repeat(50_000)}`),
   digits: '1'.repeat(60),
 };
 
@@ -37,6 +38,15 @@ test.each([
   ['replace', "size(self.text.replace('', self.text)) > 0"],
   ['split', "size(self.list.map(a, self.text.split(''))) > 0"],
   ['a quadratic search', "self.text.lastIndexOf(self.text.substring(100000) + 'b') > 0"],
+  ['a huge range', 'size(lists.range(9223372036854775807)) > 0'],
+  ['a quadratic distinct', 'size(lists.range(5000).distinct()) > 0'],
+  ['quadratic sets', 'sets.contains(lists.range(5000), lists.range(5000))'],
+  ['flattening shared lists', repeated('[1]', '[v, v]', 'size(v.flatten(99)) > 0')],
+  ['formatting shared lists', repeated('[1]', '[v, v]', "'%s'.format([v]) != ''")],
+  ['loops that sort', often('size(self.list.sort()) > 0')],
+  ['loops over addresses', often("cidr('::/0').containsIP('::1')")],
+  ['a quadratic findAll', "size(self.text.findAll('a*b|a')) > 0"],
+  ['a value that is too deep for the stack', 'size(self.deep) > 0'],
   ['a slow match', "self.text.matches('[ab]{1000}[cd]')"],
   ['a huge computed pattern', "'a'.matches(self.text)"],
 ])('stops %s', (_name, rule) => {
@@ -52,12 +62,12 @@ test.each([
   ['parentheses', `${'('.repeat(2000)}true${')'.repeat(2000)}`],
   ['negations', `${'!'.repeat(4000)}true`],
   ['sums', `${'1+'.repeat(2000)}1 > 0`],
-  ['types that double', repeated('1', '{v: v}', 'true')],
-  ['types that deepen', repeated('1', `${'['.repeat(40)}v${']'.repeat(40)}`, 'true')],
+  ['lists in lists', `${'['.repeat(2000)}${']'.repeat(2000)} == []`],
+  ['fields', `self${'.a'.repeat(2000)}`],
   ['repeats of repeats', "'a'.matches('((a{1000}){1000}){1000}')"],
   ['many repeats', `'a'.matches('${'a{1000}'.repeat(500)}')`],
 ])('refuses too many %s at compile time', (_name, rule) => {
-  expect(probeOf({ cel: { rule } }).error).toMatch(/limit|Exceeded|repeat/);
+  expect(probeOf({ cel: { rule } }).error).toMatch(/limit|repeat/);
 });
 
 test('a pattern that would backtrack is simply matched', () => {

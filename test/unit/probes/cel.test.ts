@@ -102,6 +102,22 @@ describe('an invalid expression', () => {
     ['self.a.nope()', /^cel.rule at 1:1: .*nope/],
     ['size(self.a)', /^cel.rule at 1:1: gives int, not bool/],
     ['has(self)', /^cel.rule at 1:5: has\(\) needs a field/],
+    ["size(self.a) == '3'", /^cel.rule at 1:1: no such overload: int == string/],
+    ["self.a.split(':')[1] == 3", /no such overload: string == int/],
+    ["1 in ['a']", /no such overload: int in list of string/],
+    ["['a'].all(x, x > 1)", /^cel.rule at 1:14: no such overload: string > int/],
+    ['true && size(self.a)', /^cel.rule at 1:9: size\(self.a\) gives int, not bool/],
+    ["self.a ? true : 'no'", /one branch gives bool and the other string/],
+    ['now.seconds > 1', /now gives timestamp, not a list or a map/],
+    ['self.a.all(x)', /all\(\) takes 2 or 3 arguments/],
+    ['self.a.all(x.y, true)', /^cel.rule at 1:12: x.y is not a name/],
+    ['self.a.all(x, x, true)', /the same name/],
+    ['self.a = 1', /^cel.rule at 1:8: Unexpected character: =/],
+    ["self.a == 'b", /^cel.rule at 1:11: Unterminated string/],
+    ["self.a.matches('\\d')", /^cel.rule at 1:17: Invalid escape/],
+    ['self.a == 9223372036854775808', /^cel.rule at 1:11: too large for an int/],
+    ["self.a.findAll('(') == []", /^cel.rule at 1:16: .*missing closing/],
+    ["quantity(self.a) == quantity('1GB')", /^cel.rule at 1:30: Invalid quantity: "1GB"/],
     ['now > 5', /no such overload/],
     ['self.a.matches("(")', /^cel.rule at 1:16: .*missing closing/],
     ['matches(self.a, "(?=a)")', /^cel.rule at 1:17: /],
@@ -164,12 +180,37 @@ test.each([
   ['[1].all(now, now == 1)', []],
   ['now > timestamp(0)', ['now']],
   ['size(objects) == 0', ['objects']],
+  ['size(pods) == 0', ['pods']],
+  ['[1].all(pods, pods == 1) && has(self.pods)', []],
 ])('%s asks its context for %j', (rule, expected) => {
   const asked: string[] = [];
   probeOf({ cel: { rule } }).run(widget(), {
     ...contextWith(),
     now: () => (asked.push('now'), NOW),
     objects: () => (asked.push('objects'), []),
+    pods: () => (asked.push('pods'), []),
   });
   expect(asked).toEqual(expected);
+});
+
+describe('while pods cannot be read', () => {
+  const blind = (cel: { rule: string }) =>
+    probeOf({ cel }).run(widget(), { ...contextWith(), pods: () => undefined });
+
+  test.each([
+    { rule: 'pods.all(p, false)' },
+    { rule: 'size(pods) > 0 || true' },
+    { rule: 'true', failed: 'size(pods) > 0' },
+  ])('%j is Unknown', (cel) => {
+    expect(blind(cel)).toMatchObject({
+      outcome: 'Unknown',
+      reason: 'ObjectLookupFailure',
+      message: expect.stringContaining('pods cannot be read'),
+    });
+  });
+
+  test('a failure that needs them only for its message stands', () => {
+    const cel = { rule: 'false', messageExpression: 'string(size(pods))', message: 'fallback' };
+    expect(blind(cel)).toMatchObject({ outcome: 'NotReady', message: 'fallback' });
+  });
 });

@@ -5,7 +5,7 @@ import { probeSetSpecSchema, probesSchema } from '../../../src/api/schema/probe.
 import { specSchema } from '../../../src/api/schema/spec.js';
 import { compileProbe } from '../../../src/probes/compile.js';
 import { evaluate } from '../../../src/probes/evaluate.js';
-import { contextWith, widget } from './probe-fixtures.js';
+import { contextWith, runProbe, widget } from './probe-fixtures.js';
 
 const page = readFileSync(new URL('../../../docs/probes.md', import.meta.url), 'utf8');
 
@@ -34,7 +34,13 @@ const service = of('v1', 'Service')({});
 const sealed = of('bitnami.com/v1alpha1', 'SealedSecret');
 const condition = (type: string, status: string) => ({ conditions: [{ type, status }] });
 
-/** The probe, the bundle (whose first object is judged), the outcome, and part of the message. */
+const web = of('v1', 'Service')({}, { selector: { app: 'web' } });
+const pod = (status: object, metadata = {}) => widget({ apiVersion: 'v1', kind: 'Pod', status }, metadata);
+const restarted = (finishedAt: string) => [{ lastState: {} }, { lastState: { terminated: { finishedAt } } }];
+const [readyPod, unreadyPod] = [pod(condition('Ready', 'True')), pod(condition('Ready', 'False'))];
+const leavingPod = pod(condition('Ready', 'True'), { deletionTimestamp: '2030-01-01T12:00:30Z' });
+
+/** The probe, the bundle (whose first object is judged, and owns the pods), the outcome, and part of the message. */
 const cases = [
   ['available', [deployment(condition('Available', 'True'))], 'Pass', ''],
   ['available', [deployment(condition('Available', 'False'))], 'NotReady', 'Available=False'],
@@ -54,6 +60,29 @@ const cases = [
   ['certificate-fresh', [certificate('2030-01-15T00:00:00Z')], 'Impaired', 'expires at 2030-01-15'],
   ['quorum', [service, statefulSet(3), statefulSet(1), widget()], 'Pass', ''],
   ['quorum', [service, statefulSet(3), statefulSet()], 'NotReady', 'lost its majority'],
+  ['no-restarts', [deployment({})], 'Pass', ''],
+  [
+    'no-restarts',
+    [deployment({}), pod({}), pod({ containerStatuses: restarted('2030-01-01T10:59:00Z') })],
+    'Pass',
+    '',
+  ],
+  [
+    'no-restarts',
+    [deployment({}), pod({}), pod({ containerStatuses: restarted('2030-01-01T11:01:00Z') })],
+    'Impaired',
+    'restarted',
+  ],
+  [
+    'no-restarts',
+    [deployment({}), pod({ initContainerStatuses: restarted('2030-01-01T11:59:00Z') })],
+    'Impaired',
+    'restarted',
+  ],
+  ['has-endpoints', [web, pod({}), unreadyPod, readyPod], 'Pass', ''],
+  ['has-endpoints', [service], 'Pass', ''],
+  ['has-endpoints', [web], 'NotReady', 'it selects 0'],
+  ['has-endpoints', [web, pod({}), unreadyPod, leavingPod], 'NotReady', 'it selects 3'],
   ['sealed-secret', [sealed(condition('Synced', 'True'))], 'Pass', ''],
   ['sealed-secret', [sealed({})], 'NotReady', 'self.status.conditions is absent'],
   ['sealed-secret', [sealed(condition('Synced', 'False'))], 'Failed', '[Synced=False]'],
@@ -70,7 +99,17 @@ test('every example has a passing and a failing case', () => {
 
 test.each(cases)('the example %s judges case %#', (name, objects, outcome, message) => {
   const probe = compileProbe({ ...probes.find((each) => each.name === name), replaceBuiltin: true });
-  expect(evaluate(objects[0], [probe], contextWith([...objects]))).toMatchObject([
+  const context = { ...contextWith([...objects]), pods: () => objects.filter(({ kind }) => kind === 'Pod') };
+  expect(evaluate(objects[0], [probe], context)).toMatchObject([
     { probe: name, outcome, message: expect.stringContaining(message) },
   ]);
 });
+
+const libraries = page.slice(page.indexOf('### Libraries'), page.indexOf('### Differences'));
+
+test.each([...libraries.matchAll(/`([^`]+)` +\|$/gm)].map(([, rule]) => rule))(
+  'the example %s is true',
+  (rule) => {
+    expect(runProbe({ cel: { rule } })).toMatchObject({ outcome: 'Pass' });
+  },
+);

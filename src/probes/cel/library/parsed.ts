@@ -6,9 +6,9 @@ import { invalid, type Types } from '../values.js';
 type ParsedType = 'quantity' | 'semver' | 'url' | 'ip' | 'cidr';
 
 /** In steps. */
-const PARSE_COST = 40;
+const PARSE_COST = 100;
 
-/** These types are kept as text and taken apart when they are used, so each use is charged as a parse. */
+/** Charges each call for parsing. Most of these types are kept as text, and taken apart whenever they are used. */
 export function costly(overloads: Overload[]): Overload[] {
   return overloads.map((each) => ({
     ...each,

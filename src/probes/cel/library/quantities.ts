@@ -12,6 +12,7 @@ export function quantities(): Overload[] {
   return [
     ...costly([
       ...readers('quantity', 'isQuantity', parseQuantity),
+      overload('.asApproximateFloat', ['quantity'], 'double', (quantity) => Number(`${quantity}e-9`)),
       // A custom resource may hold a quantity as a plain number.
       ...(['int', 'double'] as const).flatMap((type) => [
         overload(
@@ -33,7 +34,6 @@ export function quantities(): Overload[] {
         ? quantity / QUANTITY_UNIT
         : error('the quantity is not a whole number that fits an int'),
     ),
-    overload('.asApproximateFloat', ['quantity'], 'double', (quantity) => Number(`${quantity}e-9`)),
     overload('.add', ['quantity', 'quantity'], 'quantity', (a, b) => a + b),
     overload('.add', ['quantity', 'int'], 'quantity', (a, b) => a + b * QUANTITY_UNIT),
     overload('.sub', ['quantity', 'quantity'], 'quantity', (a, b) => a - b),

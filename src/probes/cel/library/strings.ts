@@ -99,10 +99,11 @@ function join(list: unknown[], separator: string, run: Run): string | Fault {
 }
 
 /** JavaScript's own `trim` has a slightly different idea of white space. */
-function trim(text: string): string {
+function trim(text: string, run: Run): string {
   let [start, end] = [0, text.length];
   while (start < end && SPACE.test(text.charAt(start))) start++;
   while (start < end && SPACE.test(text.charAt(end - 1))) end--;
+  run.spend(Math.ceil((text.length - (end - start)) / 2));
   return text.slice(start, end);
 }
 
