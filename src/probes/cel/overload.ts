@@ -36,7 +36,7 @@ const RANGES: Partial<Record<Type, [least: bigint, most: bigint]>> = {
 };
 
 /** In steps. */
-const CALL_COST = 2;
+const CALL_COST = 8;
 const ERROR_COST = 20;
 
 /** The CEL value for what an overload gave. */
@@ -66,15 +66,17 @@ export function noOverload(name: string, types: readonly Type[]): string {
   return `no such overload: ${rest.length > 0 ? types.join(` ${name} `) : `${name}${first}`}`;
 }
 
-/** Applies the first of the overloads that fits the values that it is given. */
+/** Applies the overload that fits the values that it is given, which is most often the one that did last time. */
 export function dispatch(name: string, overloads: readonly Overload[]): Operation {
+  let last: Overload | undefined;
   return (run, operands) => {
     const types = operands.map(typeOf);
-    const chosen = overloads.find((each) => accepts(each, types));
+    const chosen = last && accepts(last, types) ? last : overloads.find((each) => accepts(each, types));
     if (!chosen) {
       run.spend(ERROR_COST);
       return error(noOverload(name, types));
     }
+    last = chosen;
     run.spend(CALL_COST);
     const values: unknown[] = [];
     for (const operand of operands) {
