@@ -32,14 +32,21 @@ export interface Expression<T> {
   observe(self: KubeObject): [text: string, value: unknown][];
 }
 
-function execute(step: Step, globals: readonly unknown[]): unknown {
+function withinStack(step: Step, run: Run): unknown {
   try {
-    return step(new Run([...globals]));
+    return step(run);
   } catch (error) {
     // Only a value that is nested thousands of levels deep can do this.
-    if (error instanceof RangeError && error.message.includes('call stack')) throw new OverBudget();
+    throw error instanceof RangeError && error.message.includes('call stack') ? new OverBudget() : error;
+  }
+}
+
+function execute(step: Step, globals: readonly unknown[]): unknown {
+  try {
+    return withinStack(step, new Run([...globals]));
+  } catch (error) {
     if (!(error instanceof NeedsTimeLimit)) throw error;
-    return withinTimeLimit(() => step(new Run([...globals], true)));
+    return withinTimeLimit(() => withinStack(step, new Run([...globals], true)));
   }
 }
 

@@ -47,6 +47,7 @@ test.each([
   ['loops over addresses', often("cidr('::/0').containsIP('::1')")],
   ['a quadratic findAll', "size(self.text.findAll('a*b|a')) > 0"],
   ['a value that is too deep for the stack', 'size(self.deep) > 0'],
+  ['a value that is too deep, after a timed match', "'a'.matches(self.digits) || size(self.deep) > 0"],
   ['a slow match', "self.text.matches('[ab]{1000}[cd]')"],
   ['a huge computed pattern', "'a'.matches(self.text)"],
 ])('stops %s', (_name, rule) => {
