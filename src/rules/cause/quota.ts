@@ -1,4 +1,5 @@
 import type { V1ResourceQuota } from '@kubernetes/client-node';
+import { parseQuantity } from '../../api/quantity.js';
 import { compareText } from '../../api/text.js';
 import type { Cause } from '../../api/types.js';
 import { changedAtOf } from '../conditions.js';
@@ -8,17 +9,9 @@ import { eventsOf } from './events.js';
 
 type Quota = Typed<V1ResourceQuota>;
 
-const DECIMAL_SUFFIXES = ['n', 'u', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'];
-const BINARY_SUFFIXES = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
-
 /** A quantity in thousandths, so that sums of CPU stay exact. NaN if it is not one. */
 function milliOf(quantity: unknown): number {
-  const text = typeof quantity === 'string' || typeof quantity === 'number' ? String(quantity) : '';
-  const [, digits, suffix = ''] = /^([\d.]+(?:e\d+)?)([a-zA-Z]{0,2})$/.exec(text) ?? [];
-  const binary = BINARY_SUFFIXES.indexOf(suffix);
-  const decimal = DECIMAL_SUFFIXES.indexOf(suffix);
-  if (binary < 0 && decimal < 0) return NaN;
-  return Math.round(Number(digits) * (binary < 0 ? 1000 ** (decimal - 3) : 1024 ** binary) * 1000);
+  return Math.round(Number(parseQuantity(quantity) ?? NaN) / 1e6);
 }
 
 /** What one more pod would add to a quota's resource, such as `pods`, `cpu` or `limits.memory`. */
