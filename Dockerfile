@@ -1,4 +1,7 @@
-FROM node:24-slim AS build
+# Any image with Node.js 24, npm and a shell will do.
+ARG BASE_IMAGE=node:24-slim
+
+FROM ${BASE_IMAGE} AS build
 WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
@@ -8,7 +11,7 @@ COPY src src
 RUN npm run build
 RUN npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 
-FROM node:24-slim
+FROM ${BASE_IMAGE}
 WORKDIR /app
 ENV NODE_ENV=production
 COPY LICENSE package.json ./

@@ -1,0 +1,61 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { auditFlags, startApiServer, startEtcd, startScheduler } from '../../../src/sandbox/control-plane.js';
+import { createIdentities, writeKubeconfig } from '../../../src/sandbox/identities.js';
+import { startChild } from '../../../src/sandbox/process.js';
+import { findPrograms } from '../../../src/sandbox/programs/find.js';
+import type { Stage } from './layout.js';
+import { ip } from './run.js';
+
+/** The `kubernetes` Service's address. With no kube-proxy, pods reach the API server only if it listens there. */
+const ADDRESS = '10.100.0.1';
+
+/** The sandbox's control plane, but reachable from nodes, and with the node lifecycle controller. */
+export async function startControlPlane(stage: Stage) {
+  await ip('link set lo up', `address add ${ADDRESS}/32 dev lo`);
+  await writeFile('/proc/sys/net/ipv4/ip_forward', '1');
+
+  const directory = stage.cluster;
+  const programs = await findPrograms({ binDir: stage.bin });
+  const identities = await createIdentities(directory);
+  const site = { directory, programs, identities };
+  const endpoint = { server: `https://${ADDRESS}`, caPath: join(directory, 'apiserver.crt') };
+  const auditLog = join(directory, 'audit.log');
+  const kubeconfigOf = (user: keyof typeof identities.tokens) =>
+    writeKubeconfig(join(directory, `${user}.kubeconfig`), endpoint, identities.tokens[user]);
+
+  await startApiServer(site, endpoint, [
+    `--etcd-servers=${(await startEtcd(site)).url}`,
+    `--bind-address=${ADDRESS}`,
+    `--advertise-address=${ADDRESS}`,
+    `--service-cluster-ip-range=${ADDRESS}/16`,
+    '--kubelet-preferred-address-types=InternalIP',
+    // It calls a webhook at a pod's address rather than at its Service's.
+    '--enable-aggregator-routing',
+    // These let a namespace's annotations send its pods to a pool of nodes.
+    '--enable-admission-plugins=PodNodeSelector,PodTolerationRestriction',
+    ...(await auditFlags(site, auditLog)),
+  ]);
+  await startScheduler(site, endpoint);
+  const managerFlags = [
+    `--kubeconfig=${await kubeconfigOf('kube-controller-manager')}`,
+    `--root-ca-file=${endpoint.caPath}`,
+    `--flex-volume-plugin-dir=${join(directory, 'volume-plugins')}`,
+    '--leader-elect=false',
+    '--secure-port=0',
+  ];
+  const logFile = join(directory, 'kube-controller-manager.log');
+  await startChild(programs['kube-controller-manager'], managerFlags, { logFile, env: {} });
+
+  return {
+    ...endpoint,
+    directory,
+    programs,
+    auditLog,
+    token: identities.tokens.admin,
+    kubeconfig: await kubeconfigOf('admin'),
+    kubeletKubeconfig: await kubeconfigOf('kubelet'),
+  };
+}
+
+export type ControlPlane = Awaited<ReturnType<typeof startControlPlane>>;

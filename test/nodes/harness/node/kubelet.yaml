@@ -1,0 +1,29 @@
+kind: KubeletConfiguration
+apiVersion: kubelet.config.k8s.io/v1beta1
+
+# Kernel settings, cgroups and swap belong to the host.
+featureGates:
+  KubeletInUserNamespace: true
+cgroupsPerQOS: false
+enforceNodeAllocatable: []
+failSwapOn: false
+makeIPTablesUtilChains: false
+
+# How full the host is must not decide a test.
+evictionHard:
+  memory.available: 0%
+imageGCHighThresholdPercent: 100
+localStorageCapacityIsolation: false
+
+# There is no DNS. Without an address for it, the kubelet would spend each pod's allowance of Events on warnings.
+clusterDNS: [10.100.0.10]
+resolvConf: ''
+
+# Only the tests' own network reaches the kubelet, and `kubectl logs` and `exec` need it open.
+authentication:
+  anonymous:
+    enabled: true
+  webhook:
+    enabled: false
+authorization:
+  mode: AlwaysAllow
