@@ -1,4 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { list } from '../../src/kube/list.js';
+import { follow } from '../../src/kube/watch.js';
+import { resourceOf } from '../support/admin.js';
 import { useCluster } from '../support/cluster.js';
 
 const cluster = useCluster({ audit: true });
@@ -27,6 +30,8 @@ describe.concurrent('the simulated kubelet', () => {
     ['once-crash', 'app:crash', never, '0/1 Error 0'],
     ['once-oom', 'app:oom', never, '0/1 OOMKilled 0'],
     ['once-forever', 'app:forever', never, '1/1 Running 0'],
+    ['retry', 'app:retry', { restartPolicy: 'OnFailure' }, '0/1 Completed 4'],
+    ['hiccup', 'app:hiccup', {}, '1/1 Running 1'],
     ['init', 'app', init('app'), '1/1 Running 0'],
     ['init-crash', 'app', init('app:crash'), '0/1 Init:CrashLoopBackOff 3'],
   ] as const)(
@@ -36,6 +41,40 @@ describe.concurrent('the simulated kubelet', () => {
       await expect.poll(() => columns(name)).toBe(expected);
     },
   );
+
+  test('makes a flaky container Ready between its crashes, with a back-off that grows', async ({
+    expect,
+  }) => {
+    const collection = {
+      resource: resourceOf({ apiVersion: 'v1', kind: 'Pod' }),
+      fieldSelector: 'metadata.name=flaky',
+    };
+    const states: string[] = [];
+    const onEvent = ({ object }: { object: any }) => {
+      for (const { state, ready, restartCount } of object.status.containerStatuses ?? []) {
+        const shown = state.waiting?.message.split(' restarting')[0] ?? state.terminated?.reason;
+        states.push(`${restartCount} ${ready ? 'Ready' : shown}`);
+      }
+    };
+    const resourceVersion = await list(cluster.transport, collection, () => undefined);
+    const sync = async () => ({ collection, resourceVersion });
+    const watching = new AbortController();
+    cluster.defer(() => watching.abort());
+    void follow(cluster.transport, { sync, onEvent, onError() {} }, watching.signal);
+
+    await cluster.apply(pod('flaky', 'app:flaky'));
+    await expect
+      .poll(() => states.slice(0, 8).join(', '))
+      .toBe('0 Ready, 0 Error, 1 Ready, 1 Error, 1 back-off 10s, 2 Ready, 2 Error, 2 back-off 20s');
+  });
+
+  test('tells of a liveness kill in Events, and counts their repeats', async ({ expect }) => {
+    await cluster.apply(pod('hung', 'app:hung', {}, { livenessProbe: { httpGet: { port: 80 } } }));
+    const described = () => cluster.kubectl('describe', 'pod', 'hung');
+    await expect.poll(described).toMatch(/BackOff .* kubelet +Back-off restarting failed container main/);
+    expect(await described()).toMatch(/Unhealthy .*\(x\d+ over .* Liveness probe failed/);
+    expect(await described()).toMatch(/Killing .* Container main failed liveness probe/);
+  });
 
   test('starts a pod once the ConfigMap that it needs exists', async ({ expect }) => {
     await cluster.apply(pod('configured', 'app', {}, { envFrom: [{ configMapRef: { name: 'settings' } }] }));

@@ -44,6 +44,18 @@ const STORY: Chapter[] = [
     title: '3. Bring the workers back',
     steps: [{ command: 'kubectl uncordon worker-1 worker-2' }, ...HEALTHY],
   },
+  {
+    title: '4. Roll out a version that is Ready for a moment, then crashes, again and again',
+    steps: [
+      { command: 'kubectl -n combo set image deployment/combo-operator operator=combo:flaky' },
+      { command: 'kubectl wait bd/combo --for=condition=Healthy=false' },
+      { command: 'kubectl bd explain combo', shows: /restarts.*exit code 1|exit code 1.*restarts/ },
+    ],
+  },
+  {
+    title: '5. Roll it back',
+    steps: [{ command: 'kubectl -n combo rollout undo deployment/combo-operator' }, ...HEALTHY],
+  },
 ];
 
 async function perform(shell: Shell, { command, shows }: Step): Promise<{ ok: boolean; output: string }> {

@@ -2,7 +2,6 @@ import type { V1Node, V1PodStatus } from '@kubernetes/client-node';
 import PQueue from 'p-queue';
 import { hashOf } from '../../api/hash.js';
 import type { KubeObject } from '../../api/object.js';
-import { pause } from '../../kube/backoff.js';
 import { ignoreNotFound } from '../../kube/errors.js';
 import { list, type Collection } from '../../kube/list.js';
 import { MERGE_PATCH, pathOf, type Resource } from '../../kube/resource.js';
@@ -17,8 +16,10 @@ import {
   UNREACHABLE_TAINT,
   WORKER_NODES,
 } from './nodes.js';
-import { killedStatus, podStatus, unreadyStatus, type Pod } from './pod-status.js';
-import { findObstacles } from './references.js';
+import { PodEvents } from './pod-events.js';
+import { advancePod, killedStatus, unreadyStatus, type Containers } from './pod-status.js';
+import type { Pod } from './pod.js';
+import { findObstacles, type Obstacles } from './references.js';
 
 const PODS: Resource = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', namespaced: true };
 const RETRY_MS = 250;
@@ -27,6 +28,11 @@ interface Tracked {
   /** The latest that the watch has shown. */
   pod: Pod;
   ip: string;
+  /** As of the last status written here. */
+  containers: Containers;
+  events: PodEvents;
+  mountError?: string;
+  timer?: NodeJS.Timeout;
   /** The last status written here: hashes of what it was made from and of what the API server stored. */
   written?: { inputs: string; result: string };
   queued?: boolean;
@@ -34,8 +40,18 @@ interface Tracked {
 }
 
 /** Blind to what controllers add, such as a DisruptionTarget condition. */
-function fingerprint({ phase, conditions, containerStatuses }: V1PodStatus = {}): string {
-  return hashOf([phase, conditions?.find(({ type }) => type === 'Ready'), containerStatuses]);
+function fingerprint({
+  phase,
+  conditions,
+  initContainerStatuses,
+  containerStatuses,
+}: V1PodStatus = {}): string {
+  return hashOf([
+    phase,
+    conditions?.find(({ type }) => type === 'Ready'),
+    initContainerStatuses,
+    containerStatuses,
+  ]);
 }
 
 /** From 240.0.0.0/4, which is reserved and leads nowhere. Loopback will not do: EndpointSlices refuse it. */
@@ -121,7 +137,12 @@ export class Kubelet {
     const pod = object as Pod;
     const { uid } = pod.metadata;
     if (type === 'DELETED') return void this.pods.delete(uid);
-    const tracked = this.pods.get(uid) ?? { pod, ip: podAddress(++this.podsSeen) };
+    const tracked: Tracked = this.pods.get(uid) ?? {
+      pod,
+      ip: podAddress(++this.podsSeen),
+      containers: new Map(),
+      events: new PodEvents(this.transport),
+    };
     tracked.pod = pod;
     this.pods.set(uid, tracked);
     this.enqueue(tracked);
@@ -135,20 +156,20 @@ export class Kubelet {
 
   private async work(tracked: Tracked): Promise<void> {
     tracked.busy = true;
-    let settled = true;
+    clearTimeout(tracked.timer);
+    let waitMs: number | undefined;
     while (tracked.queued && this.pods.has(tracked.pod.metadata.uid)) {
       tracked.queued = false;
-      settled =
-        (await this.sync(tracked)
-          .catch(ignoreNotFound)
-          .catch(() => false)) ?? true;
+      waitMs = await this.sync(tracked)
+        .catch(ignoreNotFound)
+        .catch(() => RETRY_MS);
     }
     tracked.busy = false;
-    if (!settled) void pause(RETRY_MS).then(() => this.enqueue(tracked));
+    if (waitMs !== undefined) tracked.timer = setTimeout(() => this.enqueue(tracked), waitMs).unref();
   }
 
-  /** Resolves to false when the pod waits for something that no event will announce. */
-  private async sync(tracked: Tracked): Promise<boolean> {
+  /** Resolves to the time until the pod needs another look, if no watch event will announce that. */
+  private async sync(tracked: Tracked): Promise<number | undefined> {
     const { pod, written } = tracked;
     const { status, metadata, spec } = pod;
     const ended = status?.phase === 'Succeeded' || status?.phase === 'Failed';
@@ -157,24 +178,45 @@ export class Kubelet {
     const ours = written
       ? written.result === fingerprint(status)
       : !status?.containerStatuses && status?.phase === 'Pending';
-    if (ended || !ours) return true;
-    if (down) {
-      if (written) await this.write(tracked, pod, 'node down', unreadyStatus(status, new Date()));
-      return true;
-    }
+    if (ended || !ours) return undefined;
+    if (!down) return this.runContainers(tracked, pod, await this.obstaclesTo(pod));
+    if (written) await this.write(tracked, pod, 'node down', unreadyStatus(status, new Date()));
+    return undefined;
+  }
 
+  private async obstaclesTo({ metadata, spec, status }: Pod): Promise<Obstacles> {
+    if (status?.phase === 'Running') return { creating: false, configErrors: new Map() };
     const { namespace = 'default' } = metadata;
-    const obstacles =
-      status?.phase === 'Running'
-        ? { creating: false, configErrors: new Map<string, string>() }
-        : await findObstacles(spec, namespace, ({ kind, name }) => {
-            const resource = { apiVersion: 'v1', kind, plural: `${kind.toLowerCase()}s`, namespaced: true };
-            return this.transport.json({ path: pathOf(resource, { namespace, name }) }).catch(ignoreNotFound);
-          });
+    const obstacles = await findObstacles(spec, namespace, ({ kind, name }) => {
+      const resource = { apiVersion: 'v1', kind, plural: `${kind.toLowerCase()}s`, namespaced: true };
+      return this.transport.json({ path: pathOf(resource, { namespace, name }) }).catch(ignoreNotFound);
+    });
     obstacles.creating ||= !status?.podIP && [...this.holds].some((hold) => hold.namespace === namespace);
-    const inputs = hashOf([spec, obstacles.creating, [...obstacles.configErrors]]);
-    await this.write(tracked, pod, inputs, podStatus(pod, obstacles, tracked.ip, new Date()));
-    return !obstacles.creating && obstacles.configErrors.size === 0;
+    return obstacles;
+  }
+
+  private async runContainers(tracked: Tracked, pod: Pod, obstacles: Obstacles): Promise<number | undefined> {
+    const { creating, mountError, configErrors } = obstacles;
+    const before = tracked.containers;
+    const { status, containers } = advancePod(pod, tracked, obstacles, new Date());
+    await this.write(tracked, pod, hashOf([creating, [...containers]]), status);
+    tracked.containers = containers;
+
+    // After the status, which is the awkward order: a watcher that looks for them at once finds none.
+    for (const [name, state] of containers) {
+      if (state === before.get(name)) continue;
+      for (const notice of state.events ?? []) await tracked.events.record(pod, notice, name);
+    }
+    if (mountError && mountError !== tracked.mountError) {
+      await tracked.events.record(pod, { type: 'Warning', reason: 'FailedMount', message: mountError });
+    }
+    tracked.mountError = mountError;
+
+    const waits = [...containers.values()].flatMap(({ dueAt }) =>
+      dueAt ? Math.max(dueAt - Date.now(), 1) : [],
+    );
+    if (creating || configErrors.size > 0) waits.push(RETRY_MS);
+    return waits.length > 0 ? Math.min(...waits) : undefined;
   }
 
   /** The pod's resourceVersion is a precondition, so a status that someone wrote meanwhile stands. */
@@ -185,7 +227,7 @@ export class Kubelet {
     tracked.written = { inputs, result: fingerprint(stored.status) };
   }
 
-  private async finishDeletion(tracked: Tracked, ended: boolean): Promise<true> {
+  private async finishDeletion(tracked: Tracked, ended: boolean): Promise<undefined> {
     const { pod } = tracked;
     const { uid, finalizers } = pod.metadata;
     // A Job keeps its finalizer on a pod until the pod has a final phase.
@@ -193,6 +235,5 @@ export class Kubelet {
     const body = { gracePeriodSeconds: 0, preconditions: { uid } };
     await this.transport.json({ method: 'DELETE', path: pathOf(PODS, pod.metadata), body });
     this.pods.delete(uid);
-    return true;
   }
 }

@@ -1,94 +1,61 @@
-import type * as k8s from '@kubernetes/client-node';
-import type { KubeObject } from '../../api/object.js';
+import type { V1Container } from '@kubernetes/client-node';
+import { advance, hasRun, statusOf, waiting, type ContainerState } from './container.js';
+import type { ContainerStatus, Pod, PodCondition, PodStatus } from './pod.js';
 import type { Obstacles } from './references.js';
 
-/** client-node declares its models as classes, but these are plain JSON. */
-type Plain<T> = { [K in keyof T]: T[K] };
-type ContainerStatus = Plain<k8s.V1ContainerStatus>;
-type PodCondition = Plain<k8s.V1PodCondition>;
-type PodStatus = Omit<k8s.V1PodStatus, 'conditions'> & { conditions?: PodCondition[] };
+/** The state of each of a pod's containers, by name. */
+export type Containers = Map<string, ContainerState>;
 
-export interface Pod extends KubeObject {
-  spec: k8s.V1PodSpec;
-  status?: PodStatus;
+function isSidecar({ restartPolicy }: V1Container): boolean {
+  return restartPolicy === 'Always';
 }
 
-const CRASH_LOOP_RESTARTS = 3;
-
-const FAILURES = [
-  { word: /crash/, exitCode: 1, reason: 'Error' },
-  // Not the middle of a word, as in "zoom".
-  { word: /(?<![a-z])oom/, exitCode: 137, reason: 'OOMKilled' },
-];
-
-function statusOf({ name, image = '' }: k8s.V1Container, rest: Partial<ContainerStatus>): ContainerStatus {
-  return { name, image, imageID: '', ready: false, started: false, restartCount: 0, ...rest };
+/** An init container lets the next one start once it has completed or, being a sidecar, has started. */
+function isDone(container: V1Container, { status }: ContainerState): boolean {
+  return isSidecar(container) ? status.started === true : status.state?.terminated?.exitCode === 0;
 }
 
-function waiting(container: k8s.V1Container, reason: string, message?: string): ContainerStatus {
-  return statusOf(container, { state: { waiting: { reason, message } } });
-}
-
-/** No program runs: a word in the name of the image decides what becomes of a container. */
-function run(
+/** Moves every container on. `pending` names the init containers that the others still wait for. */
+function advanceAll(
   pod: Pod,
-  container: k8s.V1Container,
-  ends: boolean,
+  before: Containers,
   obstacles: Obstacles,
   now: Date,
-): ContainerStatus {
-  const { name, image = '' } = container;
-  if (image.includes('missing')) {
-    return waiting(container, 'ImagePullBackOff', `Back-off pulling image "${image}"`);
-  }
-  const configError = obstacles.configErrors.get(name);
-  if (configError) return waiting(container, 'CreateContainerConfigError', configError);
-
-  const failure = FAILURES.find(({ word }) => word.test(image));
-  const { exitCode, reason } = failure ?? { exitCode: 0, reason: 'Completed' };
-  const ended = { terminated: { exitCode, reason, startedAt: now, finishedAt: now } };
-  if (failure && (container.restartPolicy ?? pod.spec.restartPolicy) !== 'Never') {
-    const { name: podName, namespace, uid } = pod.metadata;
-    const message = `back-off 40s restarting failed container=${name} pod=${podName}_${namespace}(${uid})`;
-    return {
-      ...waiting(container, 'CrashLoopBackOff', message),
-      lastState: ended,
-      restartCount: CRASH_LOOP_RESTARTS,
-    };
-  }
-  if (failure || (ends && !/forever|unready/.test(image))) return statusOf(container, { state: ended });
-  return statusOf(container, {
-    state: { running: { startedAt: now } },
-    started: true,
-    ready: !image.includes('unready'),
-  });
-}
-
-/** Init containers run in turn, each once the one before has completed or, being a sidecar, has started. */
-function initialize(
-  pod: Pod,
-  obstacles: Obstacles,
-  now: Date,
-): { statuses: ContainerStatus[]; pending: string[] } {
+): { containers: Containers; pending: string[] } {
+  const { initContainers = [], containers: mainContainers, restartPolicy = 'Always' } = pod.spec;
+  const containers: Containers = new Map();
   const pending: string[] = [];
-  const statuses = (pod.spec.initContainers ?? []).map((container) => {
-    const isSidecar = container.restartPolicy === 'Always';
-    const status =
-      obstacles.creating || pending.length > 0
-        ? waiting(container, 'PodInitializing')
-        : run(pod, container, !isSidecar, obstacles, now);
-    const done = isSidecar ? status.started === true : status.state?.terminated?.exitCode === 0;
-    if (!done) pending.push(container.name);
-    return isSidecar ? status : { ...status, ready: done };
-  });
-  return { statuses, pending };
+  // A sidecar that crashes later stops nothing that has begun.
+  const initialized = mainContainers.flatMap(({ name }) => before.get(name) ?? []).some(hasRun);
+  const step = (container: V1Container, policy: string): ContainerState => {
+    const { name } = container;
+    const configError = obstacles.configErrors.get(name);
+    const blocked = obstacles.creating || pending.length > 0;
+    const state = blocked
+      ? waiting(container, initContainers.length > 0 ? 'PodInitializing' : 'ContainerCreating')
+      : advance(before.get(name), { pod, container, restartPolicy: policy, configError, now });
+    containers.set(name, state);
+    return state;
+  };
+  for (const container of initContainers) {
+    const state = step(
+      container,
+      container.restartPolicy ?? (restartPolicy === 'Never' ? 'Never' : 'OnFailure'),
+    );
+    if (!initialized && !isDone(container, state)) pending.push(container.name);
+  }
+  for (const container of mainContainers) step(container, container.restartPolicy ?? restartPolicy);
+  return { containers, pending };
 }
 
-function phaseOf(init: ContainerStatus[], main: ContainerStatus[]): string {
-  const failed = ({ state }: ContainerStatus): boolean => Boolean(state?.terminated?.exitCode);
+function phaseOf(init: ContainerState[], main: ContainerState[]): string {
+  const finished = ({ status, dueAt }: ContainerState): boolean =>
+    Boolean(status.state?.terminated) && !dueAt;
+  const failed = (state: ContainerState): boolean =>
+    finished(state) && state.status.state?.terminated?.exitCode !== 0;
   if (init.some(failed)) return 'Failed';
-  if (main.some(({ state, lastState }) => state?.waiting && !lastState)) return 'Pending';
-  if (!main.every(({ state }) => state?.terminated)) return 'Running';
+  if (!main.every(hasRun)) return 'Pending';
+  if (!main.every(finished)) return 'Running';
   return main.some(failed) ? 'Failed' : 'Succeeded';
 }
 
@@ -102,16 +69,23 @@ function readinessComplaint(phase: string, statuses: ContainerStatus[]): Complai
   return { reason: 'ContainersNotReady', message: `containers with unready status: [${unready.join(' ')}]` };
 }
 
-/** The status that a real kubelet would settle on for this pod. */
-export function podStatus(pod: Pod, obstacles: Obstacles, podIP: string, now: Date): PodStatus {
-  const { statuses: initContainerStatuses, pending } = initialize(pod, obstacles, now);
-  const containerStatuses = pod.spec.containers.map((container) => {
-    if (pending.length > 0) return waiting(container, 'PodInitializing');
-    if (obstacles.creating) return waiting(container, 'ContainerCreating');
-    return run(pod, container, pod.spec.restartPolicy !== 'Always', obstacles, now);
-  });
-  const phase = phaseOf(initContainerStatuses, containerStatuses);
-  const unready = readinessComplaint(phase, containerStatuses);
+/** The next status of a pod, and the states of its containers that go with it. */
+export function advancePod(
+  pod: Pod,
+  { containers: earlier, ip: podIP }: { containers: Containers; ip: string },
+  obstacles: Obstacles,
+  now: Date,
+): { status: PodStatus; containers: Containers } {
+  const { containers, pending } = advanceAll(pod, earlier, obstacles, now);
+  const statesOf = (specs: V1Container[] = []): ContainerState[] =>
+    specs.flatMap(({ name }) => containers.get(name) ?? []);
+  const [init, main] = [statesOf(pod.spec.initContainers), statesOf(pod.spec.containers)];
+  const serving = [...statesOf(pod.spec.initContainers?.filter(isSidecar)), ...main];
+  const phase = phaseOf(init, main);
+  const unready = readinessComplaint(
+    phase,
+    serving.map(({ status }) => status),
+  );
   const uninitialized = {
     reason: 'ContainersNotInitialized',
     message: `containers with incomplete status: [${pending.join(' ')}]`,
@@ -129,15 +103,21 @@ export function podStatus(pod: Pod, obstacles: Obstacles, podIP: string, now: Da
     condition('ContainersReady', unready),
     condition('PodScheduled'),
   ];
-  return {
+  const status = {
     ...pod.status,
     phase,
     conditions: [...before.filter(({ type }) => !own.some((ours) => ours.type === type)), ...own],
     startTime: pod.status?.startTime ?? now,
     ...(!obstacles.creating && { podIP, podIPs: [{ ip: podIP }] }),
-    initContainerStatuses,
-    containerStatuses,
+    // An init container that is no sidecar counts as Ready once it has completed.
+    initContainerStatuses: init.map((state) =>
+      serving.includes(state)
+        ? state.status
+        : { ...state.status, ready: state.status.state?.terminated?.exitCode === 0 },
+    ),
+    containerStatuses: main.map((state) => state.status),
   };
+  return { status, containers };
 }
 
 /** The status of a pod whose containers were stopped because it is being deleted. */

@@ -14,6 +14,8 @@ export type Read = (reference: Reference) => Promise<unknown>;
 export interface Obstacles {
   /** The pod itself cannot be set up yet, as when a volume does not mount. */
   creating: boolean;
+  /** The kubelet's complaint about such a volume. */
+  mountError?: string;
   /** The kubelet's complaint about a container's environment, by container name. */
   configErrors: Map<string, string>;
 }
@@ -54,15 +56,28 @@ async function firstAbsent(
   return undefined;
 }
 
+async function firstMountError(
+  { volumes = [] }: V1PodSpec,
+  namespace: string,
+  read: Read,
+): Promise<string | undefined> {
+  for (const { name, configMap, secret } of volumes) {
+    const references = [
+      ...required('ConfigMap', configMap),
+      ...required('Secret', { name: secret?.secretName, optional: secret?.optional }),
+    ];
+    const error = await firstAbsent(references, namespace, read);
+    if (error) return `MountVolume.SetUp failed for volume "${name}" : ${error}`;
+  }
+  return undefined;
+}
+
 export async function findObstacles(spec: V1PodSpec, namespace: string, read: Read): Promise<Obstacles> {
-  const mounted = (spec.volumes ?? []).flatMap(({ configMap, secret }) => [
-    ...required('ConfigMap', configMap),
-    ...required('Secret', { name: secret?.secretName, optional: secret?.optional }),
-  ]);
   const configErrors = new Map<string, string>();
   for (const container of [...(spec.initContainers ?? []), ...spec.containers]) {
     const error = await firstAbsent(environmentOf(container), namespace, read);
     if (error) configErrors.set(container.name, error);
   }
-  return { creating: (await firstAbsent(mounted, namespace, read)) !== undefined, configErrors };
+  const mountError = await firstMountError(spec, namespace, read);
+  return { creating: mountError !== undefined, mountError, configErrors };
 }
