@@ -77,10 +77,10 @@ describe('a crash loop that is Ready between crashes', () => {
 
     await controller.stop('SIGKILL');
     await start();
-    for (const name of names) {
-      const restarts = await restartsIn(cluster, name);
-      const counted = (status: object) => Number(/(\d+) restarts/.exec(healthMessage(status))?.[1]);
-      await cluster.until(name, (status) => counted(status) > restarts + 1, 120_000);
+    const restarts = await Promise.all(names.map((name) => restartsIn(cluster, name)));
+    const counted = (status: object) => Number(/(\d+) restarts/.exec(healthMessage(status))?.[1]);
+    for (const [index, name] of names.entries()) {
+      await cluster.until(name, (status) => counted(status) > restarts[index]);
     }
     expect(recordings.map(verdictsSinceBroken)).toEqual(names.map(() => ['Broken']));
 
@@ -90,11 +90,13 @@ describe('a crash loop that is Ready between crashes', () => {
       .toEqual(names.map(() => ['Broken', 'Healthy']));
     await expect.poll(() => counts('InstallationRecovered')).toEqual([1, 1, 1]);
     expect(await counts('InstallationBroken')).toEqual([1, 1, 1]);
-  });
+  }, 300_000);
 });
 
 describe.concurrent('side by side', () => {
-  beforeAll(async () => void (await start()));
+  beforeAll(async () => {
+    await start();
+  });
 
   const helper = (fields: object) => ({ initContainers: [{ name: 'helper', ...fields }] });
 

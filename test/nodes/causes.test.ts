@@ -67,6 +67,7 @@ describe.concurrent('a container that keeps ending', () => {
   )('is one incident, caused by $cause', async ({ name, pod, says, omits }, { expect }) => {
     const { statuses, message } = await install(name, pod);
     await expect.poll(() => restartsIn(cluster, name), { timeout: 300_000 }).toBeGreaterThanOrEqual(4);
+    await expect.poll(() => statuses.at(-1)?.health?.state).toBe('Broken');
     for (const pattern of says) await expect.poll(message, { timeout: 60_000 }).toMatch(pattern);
     if (omits) expect(message()).not.toMatch(omits);
     expect(verdictsSinceBroken(statuses)).toEqual(['Broken']);

@@ -48,7 +48,7 @@ describe('a crash loop that is Ready between crashes', () => {
       const { name, statuses } = loop;
       await expect
         .poll(() => healthMessage(statuses.at(-1)), { timeout: 60_000 })
-        .toMatch(/\b[4-9] restarts|restarted [4-9] times/);
+        .toMatch(/after [4-9] restarts/);
       expect(verdictsSinceBroken(statuses)).toEqual(['Broken']);
       expect(await eventCount(cluster, name, 'InstallationBroken')).toBe(1);
       expect(await eventCount(cluster, name, 'InstallationRecovered')).toBe(0);

@@ -49,7 +49,7 @@ const STORY: Chapter[] = [
     steps: [
       { command: 'kubectl -n combo set image deployment/combo-operator operator=combo:flaky' },
       { command: 'kubectl wait bd/combo --for=condition=Healthy=false' },
-      { command: 'kubectl bd explain combo', shows: /restarts.*exit code 1|exit code 1.*restarts/ },
+      { command: 'kubectl bd explain combo', shows: /CrashLoopBackOff.*exit code 1/ },
     ],
   },
   {

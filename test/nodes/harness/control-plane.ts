@@ -43,6 +43,9 @@ export async function startControlPlane(stage: Stage) {
     `--flex-volume-plugin-dir=${join(directory, 'volume-plugins')}`,
     '--leader-elect=false',
     '--secure-port=0',
+    // All tests begin at once, and at the default rate workloads' statuses would lag far behind their pods.
+    '--kube-api-qps=500',
+    '--kube-api-burst=1000',
   ];
   const logFile = join(directory, 'kube-controller-manager.log');
   await startChild(programs['kube-controller-manager'], managerFlags, { logFile, env: {} });

@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { V1Node } from '@kubernetes/client-node';
+import { pause } from '../../../src/kube/backoff.js';
 import { pathOf } from '../../../src/kube/resource.js';
 import type { Transport } from '../../../src/kube/transport.js';
 import { NODES } from '../../../src/sandbox/kubelet/nodes.js';
@@ -64,6 +65,8 @@ export async function startNode(
       },
     },
   );
+  // Loading the images can take minutes on a busy machine, and must not count against the kubelet.
+  while (child.running() && !child.logs().includes('images loaded')) await pause(200);
   await untilUp(name, child, async () => {
     const { spec, status } = await transport.json<V1Node>({ path: pathOf(NODES, { name }) });
     const ready = status?.conditions?.find(({ type }) => type === 'Ready')?.status === 'True';

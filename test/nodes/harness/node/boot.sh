@@ -19,5 +19,6 @@ done
 for archive in $IMAGE_ARCHIVES; do ctr --namespace k8s.io images import "$archive"; done
 # The example bundle runs this image.
 ctr --namespace k8s.io images tag localhost/busybox:1 registry.k8s.io/pause:3.10
+echo 'images loaded'
 
 kubelet --config "$here/kubelet.yaml" "$@"
