@@ -34,7 +34,8 @@ async function fromCondaForge(program: string, condaPackage: string): Promise<st
     if (!tool)
       throw new Error(`${condaPackage} comes from conda-forge: install one of ${CONDA_TOOLS.join(', ')}`);
     console.error(`installing ${condaPackage} from conda-forge into ${cache.path}`);
-    await cache.fill((prefix) => condaInstall(tool, prefix, [condaPackage], process.env));
+    const machine = { env: process.env, platform: process.platform, path };
+    await cache.fill((prefix) => condaInstall(tool, prefix, [condaPackage], machine));
   }
   return join(cache.bin, program);
 }
