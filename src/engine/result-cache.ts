@@ -72,7 +72,8 @@ export class ResultCache {
     const earlier = this.entries.get(object);
     const entry = earlier && this.stillHolds(earlier, inDoubt) ? earlier : this.start(object, inDoubt);
     if (entry.pending && (await this.budget.run(entry.pending, entry.results))) this.finish(entry);
-    const releasesPods = entry.inDoubt && entry.results[0]?.outcome === 'Pass';
+    const releasesPods =
+      entry.inDoubt && entry.results[0]?.outcome === 'Pass' && !entry.results[0].workload?.onTrial;
     this.expiresAt = Math.min(
       this.expiresAt,
       entry.expiresAt ?? Infinity,

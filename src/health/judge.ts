@@ -199,6 +199,6 @@ function withoutBlanks(memory: Memory): Memory {
 }
 
 /** Whether an object is seen for the first time, or lately was not Healthy. */
-export function isInDoubt({ uid, verdict, failingSince, outlast }: Memory = {}): boolean {
-  return uid === undefined || Boolean(verdict ?? failingSince ?? outlast);
+export function isInDoubt({ uid, verdict, failingSince, outlast, onTrial }: Memory = {}): boolean {
+  return uid === undefined || Boolean(verdict ?? failingSince ?? outlast ?? onTrial);
 }

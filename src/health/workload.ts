@@ -85,6 +85,7 @@ function trackCrashLoop(
 function trackRollout({ before, memory, moment }: Step, { outcome }: Result, workload: Workload): void {
   memory.template = workload.template;
   memory.image = workload.image;
+  memory.onTrial = workload.onTrial;
   if (before.image && before.image !== workload.image)
     Object.assign(memory, { imageWas: before.image, imageSince: timestampInSeconds(moment.now) });
   // A paused workload passes with its rollout still ahead of it.

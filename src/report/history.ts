@@ -8,6 +8,7 @@ import { subjectOf } from './findings.js';
 
 type Entry = NonNullable<Health['history']>[number];
 
+const CAUSE_DELAY_MS = 30_000;
 const TEXT_BYTES = 500;
 /** An image that changed longer ago than this is not worth naming beside a new verdict. */
 const RECENT_CHANGE_MS = 3_600_000;
@@ -51,8 +52,15 @@ export function nextHistory(
     ]);
   }
   // A change of verdict is written before its cause is known, so the entry is completed when the cause arrives.
+  // The Events that name the probe which killed a container come later still.
+  const fresh = Date.parse(now.time) - Date.parse(last.time) <= CAUSE_DELAY_MS;
   const flipped = previous?.findings?.[0];
-  const explained = worst?.cause && flipped && !flipped.cause && subjectOf(flipped) === subjectOf(worst);
+  const explained =
+    worst?.cause &&
+    flipped &&
+    (!flipped.cause ||
+      (fresh && worst.causes?.[0]?.container?.failed && !flipped.causes?.[0]?.container?.failed)) &&
+    subjectOf(flipped) === subjectOf(worst);
   return explained && flipped.since === last.time ? history.with(-1, { ...last, cause }) : history;
 }
 

@@ -75,6 +75,8 @@ export interface Workload {
   outlast?: number;
   /** A pod crashed once, soon after it started, and has not yet run for longer than that. */
   unproven?: boolean;
+  /** A new pod's liveness probe may yet kill it with no change to the workload's status, so its pods must be followed. */
+  onTrial?: boolean;
   /** Since when enough pods for `minAvailable` have run without a restart. Absent if the pods were not read. */
   steadySince?: number;
 }

@@ -62,7 +62,7 @@ export async function startApiServer(site: Site, endpoint: Endpoint, flags: stri
   const child = await launch(site, 'kube-apiserver', [
     '--bind-address=127.0.0.1',
     '--advertise-address=127.0.0.1',
-    `--secure-port=${new URL(endpoint.server).port}`,
+    `--secure-port=${new URL(endpoint.server).port || 443}`,
     `--cert-dir=${site.directory}`,
     '--endpoint-reconciler-type=none',
     // Services lie on loopback, so a webhook or an APIService cannot make the API server dial anything else.

@@ -44,7 +44,7 @@ export function useCluster(options: TestClusterOptions = {}): TestCluster {
   return cluster;
 }
 
-function withTools(cluster: Cluster) {
+export function withTools(cluster: Cluster) {
   const { transport, programs } = cluster;
   const life = new AbortController();
   const undos: (() => unknown)[] = [];

@@ -50,6 +50,7 @@ export const memorySchema = z.object({
   gap: flag('Edits were missed that could explain why it has no replica available.'),
   released: flag("Its installer's record, such as a Helm release, has been seen."),
   outlast: count('After a crash loop: for how many seconds new pods of the same template must run.'),
+  onTrial: flag('Its pods are followed until their liveness probes have had time to fail.'),
   erringSince: text('When an error that usually passes was first seen.').optional(),
   belowSince: text(
     'When a workload fell below its minimum availability, or a Service to no endpoint.',

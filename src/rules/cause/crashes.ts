@@ -11,6 +11,8 @@ const LOOP_WINDOW_MS = 600_000;
 /** A first crash within this time of starting is likely to be repeated. */
 const EARLY_CRASH_MS = 60_000;
 const EARLY_CRASH_MARGIN_MS = 10_000;
+/** How long the kubelet takes to stop a program that ignores SIGTERM, by default. */
+const KILL_MS = 35_000;
 /** What a program exits with when it handles SIGTERM, when it dies of it, and when it needs SIGKILL. */
 const KILLED_EXIT_CODES = [0, 143, 137];
 
@@ -48,10 +50,10 @@ export function timeToOutlast(container: Container): number {
  */
 export function isCrashLooping(container: Container, context: Context): boolean {
   if (container.waiting === 'CrashLoopBackOff') return true;
-  const { restartCount = 0, state, lastState } = container.status;
+  const { restartCount, state, lastState } = container.status;
   const run = lastRunOf(container);
   const ends =
-    Math.max(restartCount, Number(Boolean(state?.terminated && lastState?.terminated))) +
+    Math.max(restartCount || 0, Number(Boolean(state?.terminated && lastState?.terminated))) +
     Number(!state?.running);
   if (!run || ends < 2 || lengthOf(run) >= LOOP_WINDOW_MS) return false;
   return !hasRunFor(container, timeToOutlast(container), context);
@@ -62,6 +64,18 @@ export function mayCrashAgain(container: Container, context: Context): boolean {
   const run = lastRunOf(container);
   if (!run || lengthOf(run) >= EARLY_CRASH_MS) return false;
   return !hasRunFor(container, lengthOf(run) + EARLY_CRASH_MARGIN_MS, context);
+}
+
+/**
+ * Whether its liveness probe may yet kill it unnoticed. The kubelet restarts such a container in one step, so with no readiness
+ * probe its pod stays Ready, and its workload's status does not change until the back-off outgrows its runs.
+ */
+export function mayBeKilledUnseen(container: Container, context: Context): boolean {
+  const { livenessProbe: probe, readinessProbe } = container.spec ?? {};
+  if (!probe || readinessProbe) return false;
+  const seconds =
+    (probe.initialDelaySeconds ?? 0) + (probe.periodSeconds ?? 10) * ((probe.failureThreshold ?? 3) + 1);
+  return !hasRunFor(container, seconds * 1000 + KILL_MS, context);
 }
 
 /** The check for which the kubelet stopped a run. A container's status shows only the exit code that followed. */

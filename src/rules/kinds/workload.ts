@@ -1,7 +1,7 @@
 import { hashOf } from '../../api/hash.js';
 import type { KubeObject } from '../../api/object.js';
 import { containersOf } from '../cause/containers.js';
-import { runningSince, timeToOutlast } from '../cause/crashes.js';
+import { mayBeKilledUnseen, runningSince, timeToOutlast } from '../cause/crashes.js';
 import { findPods } from '../cause/ownership.js';
 import {
   changedAtWith,
@@ -90,6 +90,7 @@ function crashFacts(pods: Pod[], minAvailable: number, context: Context): Partia
     podsFailing: pods.some((pod) => isFailing(pod, context)),
     outlast: latest(pods.flatMap((pod) => loopingContainers(pod, context)).map(timeToOutlast)),
     unproven: pods.filter((pod) => !isUnproven(pod, context)).length < Math.min(pods.length, minAvailable),
+    onTrial: pods.flatMap(containersOf).some((container) => mayBeKilledUnseen(container, context)),
     steadySince: starts.slice(0, minAvailable).at(-1) ?? 0,
   };
 }

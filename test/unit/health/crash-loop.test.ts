@@ -115,3 +115,19 @@ test('a single early crash does not outlast brokenAfter by being watched', () =>
   const story: Step[] = [...looping.slice(0, 3), [58, '', set(1), up(26, 1, [0, 25])]];
   expect(verdictsOf(story, { health: { brokenAfter: '30s' } })).not.toContain('Broken');
 });
+
+test('liveness kills are seen though the pod stays Ready, and its pods are let go once it has survived', () => {
+  const probed = (each: any) => ({ ...each, spec: { containers: [{ name: 'app', livenessProbe: {} }] } });
+  const killed: Step[] = [
+    [1, 'Healthy', set(1), probed(up(0))],
+    [31, 'Healthy', set(1), probed(up(30, 1, [0, 30]))],
+    [61, 'Broken', set(1), probed(up(60, 2, [30, 60]))],
+  ];
+  expect(verdictsOf(killed)).toEqual(expected(killed));
+  // Nothing but a look at the pods could show the second step's crashes.
+  const survived: Step[] = [
+    [75, 'Healthy', set(1), probed(up(0))],
+    [200, 'Healthy', set(1), probed(up(199, 2, [190, 199]))],
+  ];
+  expect(verdictsOf(survived)).toEqual(expected(survived));
+});
