@@ -1,0 +1,171 @@
+{{- $notifications := .Values.notifications }}
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{- include "metadata" (dict "name" "bundle-health" "namespace" .Release.Namespace) | nindent 2 }}
+spec:
+  replicas: {{ .Values.replicas }}
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: bundle-health
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: bundle-health
+      {{- with $notifications.url }}
+      annotations:
+        checksum/notify-url: {{ sha256sum . | trunc 8 | quote }}
+      {{- end }}
+    spec:
+      {{- with .Values.image.pullSecrets }}
+      imagePullSecrets:
+        {{- range . }}
+        - name: {{ . | quote }}
+        {{- end }}
+      {{- end }}
+      serviceAccountName: bundle-health
+      nodeSelector:
+        kubernetes.io/os: linux
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector:
+                  matchLabels:
+                    app.kubernetes.io/name: bundle-health
+      tolerations:
+        - key: node-role.kubernetes.io/control-plane
+          operator: Exists
+          effect: NoSchedule
+        - key: node.kubernetes.io/not-ready
+          operator: Exists
+          effect: NoExecute
+          tolerationSeconds: 20
+        - key: node.kubernetes.io/unreachable
+          operator: Exists
+          effect: NoExecute
+          tolerationSeconds: 20
+      terminationGracePeriodSeconds: 10
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: controller
+          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          args:
+            - run
+            - --leader-elect
+            - --health-probe-bind-address=:8081
+            - --metrics-bind-address=:8080
+            {{- if .Values.observeOnly }}
+            - --observe-only
+            {{- end }}
+            {{- if .Values.discovery.enabled }}
+            - --discover
+            {{- end }}
+            {{- with .Values.discovery.copyLabels }}
+            - {{ printf "--copy-labels=%s" (join "," .) | quote }}
+            {{- end }}
+            {{- if .Values.webhook.enabled }}
+            - --webhook-bind-address=:9443
+            {{- end }}
+            {{- with $notifications.after }}
+            - {{ printf "--notify-after=%s" . | quote }}
+            {{- end }}
+            {{- range .Values.extraArgs }}
+            - {{ . | quote }}
+            {{- end }}
+          {{- if or $notifications.url $notifications.existingSecret .Values.extraEnv }}
+          env:
+            {{- if or $notifications.url $notifications.existingSecret }}
+            - name: BUNDLE_HEALTH_NOTIFY_URL
+              valueFrom:
+                secretKeyRef:
+                  name: {{ $notifications.existingSecret | default "bundle-health-notify-url" | quote }}
+                  key: url
+            {{- end }}
+            {{- with .Values.extraEnv }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
+          {{- end }}
+          ports:
+            - name: health
+              containerPort: 8081
+            - name: metrics
+              containerPort: 8080
+            {{- if .Values.webhook.enabled }}
+            - name: webhook
+              containerPort: 9443
+            {{- end }}
+          startupProbe:
+            httpGet:
+              path: /livez
+              port: health
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 60
+          livenessProbe:
+            httpGet:
+              path: /livez
+              port: health
+            periodSeconds: 10
+            timeoutSeconds: 5
+            failureThreshold: 3
+          readinessProbe:
+            httpGet:
+              path: /readyz
+              port: health
+            periodSeconds: 5
+            timeoutSeconds: 5
+            failureThreshold: 2
+          resources: {{- toYaml .Values.resources | nindent 12 }}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          terminationMessagePolicy: FallbackToLogsOnError
+          volumeMounts:
+            - name: tmp
+              mountPath: /tmp
+      volumes:
+        - name: tmp
+          emptyDir:
+            sizeLimit: 2Gi
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {{- include "metadata" (dict "name" "bundle-health" "namespace" .Release.Namespace) | nindent 2 }}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: bundle-health
+---
+apiVersion: v1
+kind: Service
+metadata: {{- include "metadata" (dict "name" "bundle-health-metrics" "namespace" .Release.Namespace) | nindent 2 }}
+spec:
+  selector:
+    app.kubernetes.io/name: bundle-health
+  ports:
+    - name: metrics
+      port: 8080
+      targetPort: metrics
+{{- if and $notifications.url (not $notifications.existingSecret) }}
+---
+apiVersion: v1
+kind: Secret
+metadata: {{- include "metadata" (dict "name" "bundle-health-notify-url" "namespace" .Release.Namespace) | nindent 2 }}
+data:
+  url: {{ b64enc $notifications.url }}
+{{- end }}
