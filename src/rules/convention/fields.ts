@@ -1,11 +1,13 @@
 import { field, isRecord, stringAt } from '../../api/json.js';
+import { awaitsPerson, namesChore, namesDegradation, runsOnce } from './phrases.js';
+import { senseOfStop } from './polarity.js';
 import type { Sense, Signal } from './signal.js';
-import { reportsError, reportsWait, runsOnce, toneOf, wordsOf, type Tone } from './vocabulary.js';
+import { reportsError, reportsWait, toneOf, wordsOf, type Tone } from './vocabulary.js';
 
 const MAIN_PHASE = /^(?:(?:current|overall|printable|lifecycle) )?(?:phase|state|status|health)$/;
 const PHASE = /\b(?:phase|state|status|health|result|compliant)$/;
-const FLAG = /^(?:is )?(?:ready|ready to use|available|healthy|success|succeeded|pass|passed)$/;
-const FAULT_FLAG = /^(?:is |has )?(?:failed|degraded|stalled|errors?)$/;
+const FLAG = /^(?:is )?(?:ready|ready to use|applied|available|healthy|success|succeeded|pass|passed)$/;
+const FAULT_FLAG = /^(?:is |has )?(?:failed|degraded|stalled|errors?)$|^no matching /;
 const ERROR = /^(?!last ).*\b(?:err|errors?|failure|problems)(?: (?:message|msg|reason))?$/;
 
 /** Flags that give a result, which is final once the phase is. */
@@ -23,13 +25,20 @@ const SENSES: Record<Tone, Sense> = {
 
 /** Whether a field tells of the past or of a wish. */
 export function isNotThePresent(key: string): boolean {
-  return /\b(?:previous|prev|old|desired|target|requested|expected|history)\b/.test(wordsOf(key));
+  return /\b(?:previous|prev|old|desired|target|requested|expected|history|retries|last (?:state|termination))\b/.test(
+    wordsOf(key),
+  );
 }
 
-function describe(holder: unknown, key: string, value: string): string {
-  const names = [`${key}Reason`, 'reason', 'message', 'description'];
-  const detail = [...new Set(names.map((name) => stringAt(holder, name)))].filter(Boolean).join(': ');
-  return detail ? `${key}=${value} (${detail})` : `${key}=${value}`;
+/** A field's signal, with the explanation that stands beside it. */
+function signalFor(sense: Sense, holder: unknown, key: string, value: string): Signal {
+  const names = [`${key}Reason`, `${key}Message`, 'reason', 'message', 'description'];
+  const explanation = [...new Set(names.map((name) => stringAt(holder, name)))].filter(Boolean).join(': ');
+  return {
+    sense,
+    explanation,
+    message: explanation ? `${key}=${value} (${explanation})` : `${key}=${value}`,
+  };
 }
 
 function flagSignal(holder: unknown, key: string): Signal | undefined {
@@ -38,7 +47,7 @@ function flagSignal(holder: unknown, key: string): Signal | undefined {
   if (text !== 'true' && text !== 'false') return undefined;
   const finished = ['phase', 'state', 'status'].some((name) => FINISHED.test(stringAt(holder, name) ?? ''));
   const lack = finished && RESULT_FLAG.test(key) ? 'failed' : 'unready';
-  return { sense: text === 'true' ? 'good' : lack, message: describe(holder, key, text) };
+  return { ...signalFor(text === 'true' ? 'good' : lack, holder, key, text), flag: true, summary: true };
 }
 
 function errorSignal(holder: unknown, key: string): Signal | undefined {
@@ -46,22 +55,27 @@ function errorSignal(holder: unknown, key: string): Signal | undefined {
   const first: unknown = Array.isArray(value) ? value[0] : value;
   const text = typeof first === 'string' ? first : stringAt(first, 'message');
   if (!text || /^(?:0|false|none|null|<nil>)$/i.test(text)) return undefined;
-  return { sense: 'failed', message: `${key}: ${text}` };
+  // Operators often forget to clear an error field, so it breaks only an object that shows no sign of working.
+  return { sense: 'degraded', message: `${key}: ${text}`, explanation: text };
 }
 
 /** A field that reports on one side of the object, such as `backupStatus`. */
-function senseOfSide(value: string): Sense | undefined {
+function senseOfSide(kind: string, key: string, value: string): Sense | undefined {
   // A component is also missing while the whole is suspended or being replaced.
   if (wordsOf(value) === 'missing') return 'unready';
-  const tone = toneOf(value);
-  // A backup may be `Pending` for as long as nobody asks for one.
-  return tone === 'waiting' ? 'doubtful' : tone && SENSES[tone];
+  const [tone, chore] = [toneOf(value), namesChore(kind, key)];
+  if (tone === 'failed' && (chore || key.startsWith('last') || namesDegradation(value))) return 'degraded';
+  // A backup may be `Pending` for as long as nobody asks for one, and holds nothing up while it runs.
+  return tone === 'waiting' || (tone === 'working' && chore) ? 'doubtful' : tone && SENSES[tone];
 }
 
-function senseOfPhase(holder: unknown, value: string): Sense {
+function senseOfPhase(kind: string, holder: unknown, value: string): Sense {
   const tone = toneOf(value);
-  if (tone === 'resting' && !/paused/i.test(value)) return 'resting';
+  if (tone === 'failed') return namesDegradation(value) ? 'degraded' : 'failed';
+  if (tone === 'resting' && !/paused/i.test(value)) return senseOfStop(kind, value);
+  if (runsOnce(kind) && wordsOf(value) === 'running') return 'incomplete';
   const why = ['reason', 'message'].map((key) => stringAt(holder, key) ?? '').join(' ');
+  if (awaitsPerson(tone === 'good' ? value : `${value} ${why}`)) return 'held';
   if (tone === 'waiting' && reportsError(why) && !reportsWait('', why)) return 'failed';
   return tone ? SENSES[tone] : 'doubtful';
 }
@@ -69,17 +83,14 @@ function senseOfPhase(holder: unknown, value: string): Sense {
 function signalOf(kind: string, holder: unknown, key: string): Signal | undefined {
   const name = wordsOf(key);
   if (FLAG.test(name)) return flagSignal(holder, key);
-  if (FAULT_FLAG.test(name) && field(holder, key) === true) {
-    return { sense: 'failed', message: describe(holder, key, 'true') };
-  }
+  if (FAULT_FLAG.test(name) && field(holder, key) === true)
+    return signalFor(namesDegradation(name) ? 'degraded' : 'failed', holder, key, 'true');
   if (ERROR.test(name)) return errorSignal(holder, key);
   const value = stringAt(holder, key);
   if (!value || !PHASE.test(name)) return undefined;
-  const message = describe(holder, key, value);
-  const main = MAIN_PHASE.test(name);
-  if (main && runsOnce(kind) && wordsOf(value) === 'running') return { sense: 'incomplete', message };
-  const sense = main ? senseOfPhase(holder, value) : senseOfSide(value);
-  return sense && { sense, message };
+  const summary = MAIN_PHASE.test(name);
+  const sense = summary ? senseOfPhase(kind, holder, value) : senseOfSide(kind, key, value);
+  return sense && { ...signalFor(sense, holder, key, value), summary };
 }
 
 /** What the phases, ready flags and error fields of a status, or of one of its parts, say. */
@@ -92,6 +103,6 @@ export function fieldSignals(kind: string, holder: unknown): Signal[] {
 export function proseSignals(holder: unknown): Signal[] {
   return ['reason', 'message'].flatMap((key): Signal[] => {
     const text = stringAt(holder, key) ?? '';
-    return reportsError(text) ? [{ sense: 'failed', message: `${key}: ${text}` }] : [];
+    return reportsError(text) ? [{ sense: 'failed', message: `${key}: ${text}`, explanation: text }] : [];
   });
 }

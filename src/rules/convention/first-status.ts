@@ -2,7 +2,6 @@ import { field, isRecord, recordsAt, stringAt } from '../../api/json.js';
 import { groupOf, versionOf, type KubeObject } from '../../api/object.js';
 import { PASS, type Context, type Result } from '../result.js';
 
-const CRDS = { group: 'apiextensions.k8s.io', version: 'v1', kind: 'CustomResourceDefinition' };
 const AWAITING: Result = { outcome: 'Awaiting', message: 'no status yet' };
 
 function isEmpty(value: unknown): boolean {
@@ -13,22 +12,6 @@ function isEmpty(value: unknown): boolean {
 /** Whether a status is absent, or has only empty fields. */
 export function isBlank(status: unknown): boolean {
   return isRecord(status) ? Object.values(status).every(isEmpty) : isEmpty(status);
-}
-
-function pluralOf(kind: string): string {
-  const name = kind.toLowerCase();
-  if (/(?:s|x|z|ch|sh)$/.test(name)) return `${name}es`;
-  return /[^aeiou]y$/.test(name) ? `${name.slice(0, -1)}ies` : `${name}s`;
-}
-
-/** The object's CRD as a list of at most one, or undefined while CRDs cannot be read. */
-function findDefinition({ apiVersion, kind }: KubeObject, context: Context): KubeObject[] | undefined {
-  const group = groupOf(apiVersion);
-  const defines = (crd: KubeObject): boolean =>
-    stringAt(crd, 'spec', 'group') === group && stringAt(crd, 'spec', 'names', 'kind') === kind;
-  const guessed = context.find({ ...CRDS, name: `${pluralOf(kind)}.${group}` })?.filter(defines);
-  // Asking with no name loads every CRD of the cluster.
-  return guessed?.length === 0 ? context.find(CRDS)?.filter(defines) : guessed;
 }
 
 /** A status subresource or schema alone shows nothing: many kinds that are only configuration declare one. */
@@ -45,7 +28,7 @@ function expectsStatus(crd: KubeObject, version: string): boolean {
 export function awaitFirstStatus(object: KubeObject, context: Context): Result {
   // The API server requires a dot in a CRD's group.
   if (!groupOf(object.apiVersion).includes('.')) return PASS;
-  const found = findDefinition(object, context);
+  const found = context.definitionOf(object);
   const crd = found?.[0];
   if (crd) return expectsStatus(crd, versionOf(object.apiVersion)) ? AWAITING : PASS;
   // A kind that is served with no CRD belongs to an aggregated API.

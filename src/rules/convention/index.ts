@@ -1,60 +1,95 @@
-import { field, isRecord } from '../../api/json.js';
+import { isRecord } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { changedAtOf, describeLag, isStale } from '../conditions.js';
 import { phaseOf } from '../fields.js';
-import { correctionFor } from '../operators/index.js';
+import { operatorOf } from '../operators/index.js';
 import { PASS, type Context, type Replicas, type Result } from '../result.js';
 import { conditionSignals, hasPauseCondition } from './conditions.js';
 import { fieldSignals, proseSignals } from './fields.js';
 import { awaitFirstStatus, isBlank } from './first-status.js';
+import { overdueSignals } from './overdue.js';
 import { partSignals } from './parts.js';
-import { replicaSignals, replicasOf } from './replicas.js';
-import { decide, isSilent, withSense, type Signal } from './signal.js';
+import { loneCountSignals, replicaSignals, replicasOf } from './replicas.js';
+import { decide, hasSense, isSilent, recast, withSense, type Sense, type Signal } from './signal.js';
+import { asksForPause, asksForStop, isSuspended, timeLimitOf } from './spec.js';
+import { weigh } from './weigh.js';
 
-function isSet(object: KubeObject, ...flags: string[]): boolean {
-  return flags.some((flag) => field(object, 'spec', flag) === true);
-}
+const FAILURES: Sense[] = ['terminal', 'failed', 'retrying', 'unresolved'];
 
 function isPaused(object: KubeObject): boolean {
-  return isSet(object, 'paused', 'pause') || hasPauseCondition(object.status) || phaseOf(object) === 'Paused';
+  return asksForPause(object) || hasPauseCondition(object.status) || phaseOf(object) === 'Paused';
 }
 
-function signalsOf(object: KubeObject, status: Record<string, unknown>, replicas?: Replicas): Signal[] {
-  if (isStale(object)) return [{ sense: 'stale', message: describeLag(object) }];
-  const conditions = conditionSignals(object, status);
-  // The other fields name no generation, and were written with the conditions.
-  if (conditions.length > 0 && conditions.every(({ sense }) => sense === 'stale')) return conditions;
+/** The object as if it named no generation, so that all of its status counts as current. */
+function withoutGeneration(object: KubeObject): KubeObject {
+  return { ...object, metadata: { ...object.metadata, generation: undefined } };
+}
 
-  const whole = [...conditions, ...fieldSignals(object.kind, status), ...replicaSignals(replicas)];
-  const signals = [
-    ...whole,
-    ...partSignals(object, status, whole),
-    ...(isSilent(whole) ? proseSignals(status) : []),
+/** Everything that a status says, piece by piece. */
+function readStatus(object: KubeObject, context: Context, replicas?: Replicas): Signal[] {
+  const status = isRecord(object.status) ? object.status : { status: object.status };
+  const stated = [...conditionSignals(object, status), ...fieldSignals(object.kind, status)];
+  const whole = [...stated, ...(replicas ? replicaSignals(replicas) : loneCountSignals(object, stated))];
+  const prose = isSilent(whole) ? proseSignals(status) : [];
+  const signals = [...whole, ...partSignals(object, status, whole), ...prose];
+  if (!isPaused(object) && !hasSense(signals, 'stopped')) signals.push(...overdueSignals(object, context));
+  return operatorOf(object)?.correct(object, signals, context) ?? signals;
+}
+
+/** A stale status neither passes nor fails, but the failure that it last reported is the best lead to the cause. */
+function withLastFailure(object: KubeObject, signals: Signal[], context: Context): Signal[] {
+  const last = readStatus(withoutGeneration(object), context);
+  if (asksForStop(object) && hasSense(last, 'stopped')) return withSense(last, 'stopped');
+  const failure = decide(withSense(last, ...FAILURES)).message;
+  const [lag] = withSense(signals, 'stale');
+  if (!lag || !failure) return signals;
+  return [
+    ...withSense(signals, ...FAILURES),
+    { ...lag, message: `${lag.message}; it last reported ${failure}` },
   ];
-  return correctionFor(object)?.(object, signals) ?? signals;
 }
 
-/** Pausing excuses the rollout, not lost pods. Under `spec.paused`, an operator may never read the new spec. */
+/** What the status says of the current generation. */
+function currentSignals(object: KubeObject, context: Context, replicas?: Replicas): Signal[] {
+  if (operatorOf(object)?.ignoreGeneration) return readStatus(withoutGeneration(object), context, replicas);
+  const conditions = conditionSignals(object, object.status);
+  if (isStale(object)) {
+    const lag: Signal = { sense: 'stale', message: describeLag(object) };
+    return withLastFailure(object, [lag, ...withSense(conditions, ...FAILURES)], context);
+  }
+  // The other fields name no generation, and were written with the conditions.
+  const allStale = conditions.length > 0 && conditions.every(({ sense }) => sense === 'stale');
+  return allStale ? withLastFailure(object, conditions, context) : readStatus(object, context, replicas);
+}
+
+/** Pausing excuses the rollout, not lost pods. An operator that was told to pause may never read the new spec. */
 function despitePause(object: KubeObject, signals: Signal[], replicas?: Replicas): Signal[] {
   const stale = withSense(signals, 'stale');
-  if (stale.length > 0) return isSet(object, 'paused', 'pause') ? [] : stale;
+  if (stale.length > 0) return asksForPause(object) ? [] : stale;
   return [
-    ...withSense(signals, 'halted', 'failed', 'resting', 'impaired'),
+    ...withSense(signals, ...FAILURES, 'stopped', 'impaired'),
     ...withSense(replicaSignals(replicas), 'unready', 'incomplete'),
   ];
 }
 
 function judge(object: KubeObject, context: Context, replicas?: Replicas): Result {
-  // What is suspended is not reconciled, so its status may stay stale or absent for good.
-  if (isSet(object, 'suspend', 'suspended')) return PASS;
-  const { status } = object;
-  if (isBlank(status)) return isPaused(object) ? PASS : awaitFirstStatus(object, context);
-  const signals = signalsOf(object, isRecord(status) ? status : { status }, replicas);
-  return decide(isPaused(object) ? despitePause(object, signals, replicas) : signals);
+  if (isSuspended(object)) return PASS;
+  if (isBlank(object.status)) return isPaused(object) ? PASS : awaitFirstStatus(object, context);
+  const signals = weigh(object, currentSignals(object, context, replicas), replicas);
+  if (isPaused(object)) return decide(despitePause(object, signals, replicas));
+  // What its owner turned off is not expected to be ready.
+  return decide(
+    asksForStop(object) ? recast(signals, ['unresolved', 'unready', 'doubtful'], 'good') : signals,
+  );
 }
 
 /** Judges a kind that has no rule of its own by the conventions that operators share. */
 export function conventionRule(object: KubeObject, context: Context): Result {
   const replicas = replicasOf(object.spec, object.status);
-  return { ...judge(object, context, replicas), changedAt: changedAtOf(object), replicas };
+  return {
+    changedAt: changedAtOf(object),
+    timeLimit: timeLimitOf(object),
+    ...judge(object, context, replicas),
+    replicas,
+  };
 }

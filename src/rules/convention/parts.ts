@@ -1,9 +1,13 @@
 import { isRecord, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
-import { conditionSignals, isVouchedFor } from './conditions.js';
+import { timeAt } from '../fields.js';
+import { conditionSignals } from './conditions.js';
+import { containerSignals } from './containers.js';
 import { fieldSignals, isNotThePresent } from './fields.js';
+import { namesChore, runsOnce } from './phrases.js';
 import { replicaSignals, replicasOf } from './replicas.js';
-import { isSilent, withSense, type Sense, type Signal } from './signal.js';
+import { hasSense, isSilent, isVouchedFor, recast, withSense, type Signal } from './signal.js';
+import { wordsOf } from './vocabulary.js';
 
 /** A mapping inside a status, such as a listener or a component. */
 interface Part {
@@ -11,13 +15,19 @@ interface Part {
   value: Record<string, unknown>;
 }
 
-const DEPTH = 3;
+const DEPTH = 4;
 
 /** Paths under a field such as `modelStatus`, which reports on the object and not on a step that it retried. */
-const REPORT = /^(?!last)\w*(?:[sS]tatus|[sS]tate|[hH]ealth)\b/;
+const REPORT = /^\w*(?:[sS]tatus|[sS]tate|[hH]ealth|[cC]omponents)/;
 
-/** One part cannot speak for the whole object. */
-const DEMOTED: Partial<Record<Sense, Sense>> = { reconciling: 'working', resting: 'good' };
+/** Records of single attempts. They stay in the status after the object has recovered. */
+const ATTEMPT = /\b(?:last|operations?|attempts?|events|steps)\b/;
+const END_TIMES = ['finishedAt', 'completedAt', 'completionTime', 'endTime'];
+
+function isAttempt({ path, value }: Part): boolean {
+  const name = wordsOf(path.replace(/\[.*?\]/g, ''));
+  return ATTEMPT.test(name) || END_TIMES.some((key) => timeAt(value, key) !== undefined);
+}
 
 function childrenOf({ path, value }: Part): Part[] {
   return Object.entries(value).flatMap(([key, child]): Part[] => {
@@ -31,35 +41,71 @@ function childrenOf({ path, value }: Part): Part[] {
   });
 }
 
-function descendantsOf(part: Part, depth: number): Part[] {
-  return depth === 0 ? [] : childrenOf(part).flatMap((child) => [child, ...descendantsOf(child, depth - 1)]);
+function descendantsOf(part: Part, isWanted: (part: Part) => boolean, depth = DEPTH): Part[] {
+  const children = depth === 0 ? [] : childrenOf(part).filter(isWanted);
+  return children.flatMap((child) => [child, ...descendantsOf(child, isWanted, depth - 1)]);
 }
 
-function signalsOf(object: KubeObject, { path, value }: Part, whole: readonly Signal[]): Signal[] {
-  const conditions = conditionSignals(object, value);
-  const fields = fieldSignals(object.kind, value);
-  if (isSilent(whole)) return [...conditions, ...fields, ...replicaSignals(replicasOf(undefined, value))];
-  const health = withSense(fieldSignals(object.kind, { health: value.health }), 'failed', 'impaired');
-  const unexplained =
-    withSense(whole, 'unready').length > 0 && withSense(whole, 'working', 'resting').length === 0;
-  const failures = unexplained || REPORT.test(path) ? withSense(fields, 'failed') : [];
-  return [...conditions, ...health, ...failures];
+/** The fields of a part, beside a top level that has already spoken. */
+function troubleInFields({ path, value }: Part, fields: Signal[], whole: readonly Signal[]): Signal[] {
+  const unexplained = hasSense(whole, 'unready') && !hasSense(whole, 'working', 'stopped');
+  if (unexplained) return withSense(fields, 'failed', 'degraded');
+  if (REPORT.test(path)) return withSense(fields, 'failed', 'degraded', 'impaired');
+  // Anywhere else, an error may be left over from an earlier attempt.
+  return 'health' in value || 'healthy' in value ? withSense(fields, 'failed', 'degraded', 'impaired') : [];
+}
+
+function signalsOf(object: KubeObject, part: Part, whole: readonly Signal[]): Signal[] {
+  const own = [...conditionSignals(object, part.value), ...containerSignals(part.value)];
+  const fields = fieldSignals(object.kind, part.value);
+  const counts = replicaSignals(replicasOf(undefined, part.value));
+  if (isSilent(whole)) return [...own, ...fields, ...counts];
+  const lacks = [
+    ...recast(withSense(counts, 'unready'), ['unready'], 'impaired'),
+    ...(isVouchedFor(whole) ? [] : withSense(fields, 'unready').filter(({ flag }) => flag)),
+  ];
+  const health = part.value.healthy === false ? recast(fields, ['unready'], 'impaired') : fields;
+  return [...own, ...troubleInFields(part, health, whole), ...lacks];
+}
+
+/** One part cannot speak for the whole object, and a chore such as a backup cannot break it or hold it up. */
+function asPartOf({ kind }: KubeObject, { path }: Part, signals: Signal[]): Signal[] {
+  const named = recast(signals, ['stopped'], 'good').map((signal) => ({
+    ...signal,
+    summary: false,
+    message: `${path}: ${signal.message}`,
+  }));
+  if (!namesChore(kind, path)) return named;
+  return recast(withSense(named, 'failed', 'degraded', 'impaired'), ['failed'], 'degraded');
+}
+
+/** Under a summary that says all is well, only trouble counts, and one failed item of a list is survived. */
+function underSummary(parts: readonly Part[], signalsByPart: readonly Signal[][]): Signal[] {
+  const listOf = ({ path }: Part): string => path.replace(/\[.*?\]/g, '[]');
+  const sound = new Set(
+    parts.filter((_, i) => !hasSense(signalsByPart[i] ?? [], 'failed', 'terminal')).map(listOf),
+  );
+  return parts.flatMap((part, i) => {
+    const signals = signalsByPart[i] ?? [];
+    const trouble = withSense(signals, 'terminal', 'failed', 'retrying', 'degraded', 'impaired');
+    return sound.has(listOf(part)) ? recast(trouble, ['terminal', 'failed'], 'impaired') : trouble;
+  });
 }
 
 /**
- * What the mappings nested in a status add to what its top level says of the `whole`. They are heard in full when
- * that is silent, may explain why it is not ready, and count only for failures when a summary vouches for it.
+ * What the mappings nested in a status add to what its top level says of the `whole`. They are read in full when
+ * that is silent, may explain why it is not ready, and count only for present trouble when a summary vouches for it.
  */
 export function partSignals(
   object: KubeObject,
   status: Record<string, unknown>,
   whole: readonly Signal[],
 ): Signal[] {
-  const signals = descendantsOf({ path: '', value: status }, DEPTH).flatMap((part) =>
-    signalsOf(object, part, whole).map(({ sense, message }) => ({
-      sense: DEMOTED[sense] ?? sense,
-      message: `${part.path}: ${message}`,
-    })),
-  );
-  return isVouchedFor(status) ? withSense(signals, 'halted', 'failed', 'impaired') : signals;
+  // A run's steps may fail and be retried. The run has failed when it says so.
+  if (runsOnce(object.kind) && whole.some(({ summary }) => summary) && !hasSense(whole, 'good')) return [];
+  const vouched = isVouchedFor(whole);
+  const current = vouched || hasSense(whole, 'working');
+  const parts = descendantsOf({ path: '', value: status }, (part) => !(current && isAttempt(part)));
+  const signals = parts.map((part) => asPartOf(object, part, signalsOf(object, part, whole)));
+  return vouched ? underSummary(parts, signals) : signals.flat();
 }

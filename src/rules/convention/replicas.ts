@@ -1,6 +1,8 @@
 import { numberAt, stringAt } from '../../api/json.js';
+import type { KubeObject } from '../../api/object.js';
+import { conditionsOf } from '../conditions.js';
 import type { Replicas } from '../result.js';
-import type { Signal } from './signal.js';
+import { isVouchedFor, type Signal } from './signal.js';
 
 const UNITS = ['Replicas', 'Instances', 'Members', 'Nodes', 'Machines'];
 
@@ -44,12 +46,30 @@ function countsOfRatio(status: unknown): Replicas | undefined {
   return ratio ? counts(Number(ratio[2]), Number(ratio[1])) : undefined;
 }
 
+/** `ready: 2` beside `size: 3`. */
+function countsOfBareWords(status: unknown): Replicas | undefined {
+  return counts(firstCount(status, 'desired', 'size'), firstCount(status, 'available', 'ready'));
+}
+
+const COUNTED =
+  /\b([1-9]\d{0,5})(?:\/| of | out of )(\d{1,6}) (?:pods|replicas|instances|members) (?:are )?(?:ready|available|healthy)/i;
+
+/** `2/3 pods ready`, in a condition's message. */
+function countsOfMessage(status: unknown): Replicas | undefined {
+  const ratio = conditionsOf(status)
+    .map((condition) => (condition.status === 'False' ? COUNTED.exec(condition.message.slice(0, 256)) : null))
+    .find(Boolean);
+  return ratio ? counts(Number(ratio[2]), Number(ratio[1])) : undefined;
+}
+
 /** The counts of a status that tells how many are ready. */
 export function replicasOf(spec: unknown, status: unknown): Replicas | undefined {
   return (
     UNITS.map((unit) => countsOfUnit(spec, status, unit)).find(Boolean) ??
     countsOfDaemons(status) ??
-    countsOfRatio(status)
+    countsOfRatio(status) ??
+    countsOfBareWords(status) ??
+    countsOfMessage(status)
   );
 }
 
@@ -62,4 +82,10 @@ export function replicaSignals(replicas: Replicas | undefined): Signal[] {
   ];
   const rolling = updated < desired && (updated > 0 || available > 0);
   return rolling ? [...signals, { sense: 'working', message: `${updated}/${desired} updated` }] : signals;
+}
+
+/** `readyReplicas: 0`, with no word of how many there should be. Beside a good summary, that may be by design. */
+export function loneCountSignals({ status }: KubeObject, stated: readonly Signal[]): Signal[] {
+  const key = ['availableReplicas', 'readyReplicas'].find((name) => numberAt(status, name) === 0);
+  return key ? [{ sense: isVouchedFor(stated) ? 'impaired' : 'unready', message: `${key}=0` }] : [];
 }

@@ -1,70 +1,108 @@
 import type { KubeObject } from '../../api/object.js';
 import { compareText } from '../../api/text.js';
 import { describeCondition, type Condition } from '../conditions.js';
-import { PASS, type Outcome, type Result } from '../result.js';
+import { timeAt } from '../fields.js';
+import { PASS, RETRIED_ERROR_GRACE_MS, type Context, type Result } from '../result.js';
 
-/** What one part of a status can say, and its outcome. Where parts disagree, the earliest entry here decides. */
-const OUTCOMES = {
-  /** The operator has given up. */
-  halted: 'Failed',
-  /** The operator is at work on the whole object, so a failure beside it belongs to an earlier attempt. */
-  reconciling: 'Working',
-  failed: 'Failed',
+/**
+ * What one part of a status can say, and the result that follows. This is the order of precedence: where parts
+ * disagree, the earliest entry decides. docs/custom-resources.md has the same table.
+ */
+const RESULTS = {
+  /** A failure for good: the operator has given up, or the object has expired. */
+  terminal: { outcome: 'Failed' },
+  failed: { outcome: 'Failed' },
+  /** An error that is retried and usually passes, such as a timeout. */
+  retrying: { outcome: 'Failed', grace: RETRIED_ERROR_GRACE_MS },
+  /** Something that it needs is not there. That is common at the start, and an outage once the object has worked. */
+  unresolved: { outcome: 'NotReady', grace: RETRIED_ERROR_GRACE_MS },
   /** Stopped on purpose, so not expected to be ready. */
-  resting: 'Pass',
-  stale: 'Stale',
-  working: 'Working',
-  unready: 'NotReady',
+  stopped: { outcome: 'Pass' },
+  /** Waits for a person, for as long as that takes. */
+  held: { outcome: 'Working', timeLimit: Infinity },
+  stale: { outcome: 'Stale' },
+  working: { outcome: 'Working' },
+  unready: { outcome: 'NotReady' },
   /** Serving short of its replicas, or still running. Neither one eviction nor a long run may page. */
-  incomplete: 'Awaiting',
-  impaired: 'Impaired',
-  good: 'Pass',
+  incomplete: { outcome: 'Awaiting' },
+  /** A fault that the object can survive. `weigh` makes it `failed` if nothing shows that the object still serves. */
+  degraded: { outcome: 'Impaired' },
+  impaired: { outcome: 'Impaired' },
+  good: { outcome: 'Pass' },
   /** A hint that counts only while nothing says that all is well. */
-  doubtful: 'Awaiting',
-} as const satisfies Record<string, Outcome>;
+  doubtful: { outcome: 'Awaiting' },
+} as const satisfies Record<string, Partial<Result>>;
 
-export type Sense = keyof typeof OUTCOMES;
+export type Sense = keyof typeof RESULTS;
 
+/** One piece of evidence from a status. */
 export interface Signal {
   sense: Sense;
   /** What was seen, in the operator's own words. */
   message: string;
+  /** The operator's reason and message alone, if it gave any. */
+  explanation?: string;
+  /** The condition that it came from, if any. */
   condition?: Condition;
+  /** It speaks for the whole object, as `Ready` and `phase` do. */
+  summary?: boolean;
+  /** It came from a flag, such as `ready: false`. */
+  flag?: boolean;
 }
 
 /** An operator's own rule. It is given what the conventions read in an object, and returns what is really so. */
-export type Correction = (object: KubeObject, signals: Signal[]) => Signal[];
+export type Correction = (object: KubeObject, signals: Signal[], context: Context) => Signal[];
 
 /** The signal of a condition, or none if the condition is absent. */
 export function signalsFor(sense: Sense, condition: Condition | undefined): Signal[] {
-  return condition ? [{ sense, message: describeCondition(condition), condition }] : [];
+  if (!condition) return [];
+  const explanation = `${condition.reason} ${condition.message}`.trim();
+  return [{ sense, message: describeCondition(condition), explanation, condition }];
 }
-
-const PRECEDENCE = Object.keys(OUTCOMES);
-const MESSAGES_SHOWN = 3;
 
 export function withSense(signals: readonly Signal[], ...senses: Sense[]): Signal[] {
   return signals.filter(({ sense }) => senses.includes(sense));
+}
+
+export function hasSense(signals: readonly Signal[], ...senses: Sense[]): boolean {
+  return signals.some(({ sense }) => senses.includes(sense));
+}
+
+/** Gives the sense `to` to the signals that have one of the senses `from`. */
+export function recast(signals: readonly Signal[], from: readonly Sense[], to: Sense): Signal[] {
+  return signals.map((signal) => (from.includes(signal.sense) ? { ...signal, sense: to } : signal));
 }
 
 export function isSilent(signals: readonly Signal[]): boolean {
   return signals.every(({ sense }) => sense === 'doubtful');
 }
 
-function messagesOf(signals: readonly Signal[], sense: Sense): string[] {
-  return [...new Set(withSense(signals, sense).map(({ message }) => message))].sort(compareText);
+/** Whether the object's summary says that it works. A summary condition outranks a phase or a flag. */
+export function isVouchedFor(signals: readonly Signal[]): boolean {
+  const summaries = signals.filter(({ summary }) => summary);
+  const condition = summaries.find((each) => each.condition)?.condition;
+  if (condition) return condition.status === 'True';
+  return hasSense(summaries, 'good') && !hasSense(summaries, 'failed', 'working', 'unready');
 }
 
-/** The outcome of the leading sense, with what was seen of it. A status that says nothing passes. */
-export function decide(signals: readonly Signal[]): Result {
-  const leading = signals
-    .map(({ sense }) => sense)
-    .sort((a, b) => PRECEDENCE.indexOf(a) - PRECEDENCE.indexOf(b))[0];
-  if (leading === undefined || OUTCOMES[leading] === 'Pass') return PASS;
-  // What an operator is retrying is what the admin needs to read if the deadline passes.
-  const retried = leading === 'reconciling' ? messagesOf(signals, 'failed') : [];
-  const messages = [...messagesOf(signals, leading), ...retried];
+const PRECEDENCE = Object.keys(RESULTS);
+const MESSAGES_SHOWN = 3;
+
+function describe(signals: readonly Signal[]): string {
+  const messages = [...new Set(signals.map(({ message }) => message))].sort(compareText);
   const more = messages.length - MESSAGES_SHOWN;
-  const shown = [...messages.slice(0, MESSAGES_SHOWN), ...(more > 0 ? [`and ${more} more`] : [])];
-  return { outcome: OUTCOMES[leading], message: shown.join('; ') };
+  return [...messages.slice(0, MESSAGES_SHOWN), ...(more > 0 ? [`and ${more} more`] : [])].join('; ');
+}
+
+/** The result of the sense that comes first, with what was seen of it. A status that says nothing passes. */
+export function decide(signals: readonly Signal[]): Result {
+  const [sense] = signals
+    .map((each) => each.sense)
+    .sort((a, b) => PRECEDENCE.indexOf(a) - PRECEDENCE.indexOf(b));
+  if (sense === undefined || RESULTS[sense].outcome === 'Pass') return PASS;
+  const leading = withSense(signals, sense);
+  const result: Result = { ...RESULTS[sense], message: describe(leading) };
+  // An error's grace runs from when it began, however often other conditions have changed since.
+  const began = leading.flatMap(({ condition }) => timeAt(condition?.raw, 'lastTransitionTime') ?? []);
+  return result.grace && began.length > 0 ? { ...result, changedAt: Math.min(...began) } : result;
 }

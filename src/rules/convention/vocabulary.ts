@@ -2,7 +2,7 @@
 export type Tone = 'failed' | 'resting' | 'working' | 'waiting' | 'warning' | 'good';
 
 /** Matches any entry of a list, as whole words. In an entry, `_` is a space. */
-function anyOf(list: string): string {
+export function anyOf(list: string): string {
   return `\\b(?:${list.trim().split(/\s+/).join('|').replaceAll('_', ' ')})\\b`;
 }
 
@@ -25,7 +25,7 @@ const FAULT = anyOf(`
 
 const RESTING = anyOf(`
   paused suspended hibernated hibernating hibernation stopped halted disabled idle inactive standby sleeping
-  skipped unmanaged scaled_(?:down_)?to_zero not_(?:required|needed|applicable|enabled|requested)`);
+  skipped unmanaged powered_off shut_?off first_consumer scaled_(?:down_)?to_zero not_(?:required|needed|applicable|enabled|requested)`);
 
 const WORKING = anyOf(`
   in_progress inprogress ongoing underway progressing reconciling activating adding adopting allocating analy[sz]ing
@@ -43,7 +43,9 @@ const WAITING = anyOf(`
   unready unbound offline down blocked incomplete outdated out_of_sync outofsync unsynced inconclusive
   drifted throttled false`);
 
-const WARNING = anyOf('warn warnings? yellow deprecated partial partially');
+const WARNING = anyOf(
+  'warn warnings? yellow deprecated partial partially expiring (?:restart|reboot)_required',
+);
 
 const GOOD = anyOf(`
   ready available healthy ok okay green good normal running active online up live serving operational stable
@@ -51,11 +53,19 @@ const GOOD = anyOf(`
   accepted admitted applied approved attached bound compliant configured connected created deployed enforced
   established exists initiali[sz]ed installed issued programmed provisioned published reachable reconciled registered
   released resolved synced synchroni[sz]ed in_sync updated upgraded current latest
-  happy joined well_formed listening watching streaming enabled started satisfied promoted in_use true`);
+  cleared recovered happy joined well_formed listening watching streaming enabled started satisfied promoted in_use true`);
 
 /** "No errors" and "failed: 0" name a fault only to deny it; "failing over" is a remedy. */
 const DENIED = new RegExp(
   `\\b(?:no|not|non|without|0|zero) (?:${ERROR}|${FAULT}|${WARNING}|${RESTING}|${WORKING})|${ERROR} 0\\b|\\bfail over\\b`,
+  'g',
+);
+
+/** Names of features, which hold an alarming word and report nothing. */
+const TERMS_OF_ART = new RegExp(
+  anyOf(`
+  dead_letter failure_(?:domains?|policy|threshold) error_(?:pages?|budget) fault_(?:toleran\\w+|injection|domains?)
+  red_hat maintenance_window blue_green`),
   'g',
 );
 
@@ -71,11 +81,6 @@ const TONES: readonly (readonly [Tone, RegExp])[] = [
 
 const NAMES_ERROR = new RegExp(`${ERROR}(?! over)`);
 
-/** Whether a kind runs to completion, so that to be running is not its goal. */
-export function runsOnce(kind: string): boolean {
-  return /(?<!Cron|Scheduled)(?:Run|Job|Workflow|Experiment|Backup|Restore)$/.test(kind);
-}
-
 /** Operators say what matters first, and the rest may be a megabyte of log. */
 const CHARACTERS_READ = 256;
 
@@ -89,8 +94,8 @@ export function wordsOf(text: string): string {
     .trim();
 }
 
-function claimsOf(text: string): string {
-  return wordsOf(text).replace(DENIED, '');
+export function claimsOf(text: string): string {
+  return wordsOf(text).replace(TERMS_OF_ART, 'name').replace(DENIED, '');
 }
 
 export function toneOf(text: string): Tone | undefined {
@@ -99,7 +104,7 @@ export function toneOf(text: string): Tone | undefined {
 }
 
 /** In prose, quoted and hyphenated names are the user's words, not the operator's. */
-function withoutNames(message: string): string {
+export function withoutNames(message: string): string {
   return message.slice(0, CHARACTERS_READ).replace(/"[^"]*"|\B'[^']*'|\w+(?:[-/]\w+)+/g, ' name ');
 }
 

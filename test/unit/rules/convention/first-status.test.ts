@@ -1,26 +1,23 @@
-import { describe, expect, it } from 'vitest';
-import type { KubeObject, Query } from '../../../../src/api/object.js';
+import { describe, expect, it, vi } from 'vitest';
+import type { KubeObject } from '../../../../src/api/object.js';
 import { judge, widget } from './fixtures.js';
 
 const COLUMN = { additionalPrinterColumns: [{ jsonPath: '.status.phase' }] };
 
-function crd(version: object, kind = 'Widget', plural = 'widgets'): KubeObject {
+function crd(version: object): KubeObject {
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.example.com` },
-    spec: { group: 'example.com', names: { kind }, versions: [{ name: 'v1', ...version }] },
+    metadata: { name: 'widgets.example.com' },
+    spec: { group: 'example.com', names: { kind: 'Widget' }, versions: [{ name: 'v1', ...version }] },
   };
 }
 
-function cluster(...crds: KubeObject[]) {
-  const asked: (string | undefined)[] = [];
-  const find = ({ name }: Query) => {
-    asked.push(name);
-    return crds.filter(({ metadata }) => name === undefined || metadata.name === name);
-  };
-  return { asked, find, complete: true };
-}
+const cluster = (...crds: KubeObject[]) => ({
+  definitionOf: vi.fn(() => crds),
+  find: vi.fn(),
+  complete: true,
+});
 
 describe('an object with no status', () => {
   const defaulted = { openAPIV3Schema: { properties: { status: { default: { observedGeneration: -1 } } } } };
@@ -37,15 +34,11 @@ describe('an object with no status', () => {
     }
   });
 
-  it.each([
-    ['Policy', 'policies', ['policies.example.com']],
-    ['Gateway', 'gateways', ['gateways.example.com']],
-    ['Class', 'classes', ['classes.example.com']],
-    ['Index', 'indices', ['indexes.example.com', undefined]],
-  ])('lists every CRD only if the plural of %s is irregular', (kind, plural, asked) => {
-    const context = cluster(crd(COLUMN, kind, plural));
-    expect(judge(widget(undefined, { kind }), context).outcome).toBe('Awaiting');
-    expect(context.asked).toEqual(asked);
+  it('asks for its own CRD, and lists none', () => {
+    const context = cluster();
+    judge(widget(undefined, { kind: 'Index' }), context);
+    expect(context.definitionOf).toHaveBeenCalledOnce();
+    expect(context.find).not.toHaveBeenCalled();
   });
 
   it('passes if the cluster serves it with no CRD', () => {
@@ -53,8 +46,8 @@ describe('an object with no status', () => {
   });
 
   it.each([
-    ['was not given', { find: () => [], complete: false }],
-    ['cannot be read', { find: () => undefined, complete: true }],
+    ['was not given', { definitionOf: () => [], complete: false }],
+    ['cannot be read', { definitionOf: () => undefined, complete: true }],
   ])('is Unknown if its CRD %s', (why, context) => {
     expect(judge(widget(undefined), context)).toMatchObject({
       outcome: 'Unknown',
@@ -71,5 +64,5 @@ describe('an object with no status', () => {
 it('asks for no CRD when there is a status', () => {
   const context = cluster();
   judge(widget({ endpoint: 'db:5432' }), context);
-  expect(context.asked).toEqual([]);
+  expect(context.definitionOf).not.toHaveBeenCalled();
 });

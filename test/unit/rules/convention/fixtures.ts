@@ -2,6 +2,10 @@ import type { KubeObject } from '../../../../src/api/object.js';
 import { conventionRule } from '../../../../src/rules/convention/index.js';
 import type { Context } from '../../../../src/rules/result.js';
 
+export const NOW = Date.parse('2025-03-10T12:00:00Z');
+
+export const minutesAgo = (minutes: number) => new Date(NOW - minutes * 60_000).toISOString();
+
 /** Reads `Type=Status/Reason: message`; the reason and the message are optional. */
 export function condition(text: string, more: object = {}) {
   const [, type, status, reason, message] = /^([^=]+)=(\w+)(?:\/(\w+))?(?:: (.*))?$/.exec(text) ?? [];
@@ -17,7 +21,10 @@ export function widget(status: unknown, more: Partial<KubeObject> = {}): KubeObj
 
 export function judge(object: KubeObject, context: Partial<Context> = {}) {
   return conventionRule(object, {
-    now: () => 0,
+    now: () => NOW,
+    hasPassed: (time) => time <= NOW,
+    pods: () => [],
+    definitionOf: () => [],
     objects: () => [],
     find: () => [],
     complete: false,

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { conditions, judge, widget } from '../convention/fixtures.js';
+import { condition, conditions, judge, minutesAgo, widget } from '../convention/fixtures.js';
 
 const HUB = 'cluster.open-cluster-management.io';
 const seen = (text: string) =>
@@ -7,6 +7,18 @@ const seen = (text: string) =>
 const pool = (conflict: string) =>
   conditions(`cilium.io/PoolConflict=${conflict}`, 'cilium.io/IPsAvailable=Unknown');
 const absent = conditions('Ready=False/VMINotExists: VMI does not exist');
+const unapproved = { state: 'UpgradePending', ...conditions('InstallPlanPending=True/RequiresApproval') };
+const renewing = (minutes: number) => ({
+  conditions: [
+    condition('Ready=True'),
+    condition('Issuing=True/Renewing', { lastTransitionTime: minutesAgo(minutes) }),
+  ],
+});
+const application = (health: string, sync: string, phase: string) => ({
+  health: { status: health },
+  sync: { status: sync },
+  operationState: { phase },
+});
 
 it.each([
   ['gloo.solo.io', 'Upstream', { state: 1 }, 'Pass'],
@@ -28,6 +40,22 @@ it.each([
   ['kubevirt.io', 'VirtualMachine', { printableStatus: 'Starting', ...conditions('Ready=False') }, 'Working'],
   ['kubevirt.io', 'VirtualMachine', { printableStatus: 'ErrorUnschedulable' }, 'Failed'],
   ['cert-manager.io', 'Certificate', conditions('Ready=False/Expired', 'Issuing=True/Expired'), 'Working'],
+  ['cert-manager.io', 'Certificate', renewing(1), 'Working'],
+  ['cert-manager.io', 'Certificate', renewing(60), 'Impaired'],
+  ['cert-manager.io', 'Certificate', { ...renewing(60), notAfter: minutesAgo(1) }, 'Failed'],
+  ['kubevirt.io', 'VirtualMachine', { printableStatus: 'Stopped', observedGeneration: 1, ...absent }, 'Pass'],
+  ['kubevirt.io', 'VirtualMachine', { observedGeneration: 1, ...conditions('Ready=True') }, 'Pass'],
+  ['kubevirt.io', 'VirtualMachine', { created: true }, 'NotReady'],
+  ['longhorn.io', 'Volume', { state: 'attached', robustness: 'degraded' }, 'Impaired'],
+  ['source.toolkit.fluxcd.io', 'GitRepository', { observedGeneration: 2 }, 'NotReady'],
+  ['source.toolkit.fluxcd.io', 'GitRepository', conditions('Ready=True'), 'Pass'],
+  ['operators.coreos.com', 'Subscription', { ...unapproved, installedCSV: 'db.v1' }, 'Pass'],
+  ['operators.coreos.com', 'Subscription', unapproved, 'Working'],
+  ['argoproj.io', 'Application', application('Healthy', 'Synced', 'Failed'), 'Pass'],
+  ['argoproj.io', 'Application', application('Healthy', 'OutOfSync', 'Failed'), 'Failed'],
+  ['argoproj.io', 'Application', application('Healthy', 'OutOfSync', 'Succeeded'), 'Impaired'],
+  ['argoproj.io', 'Application', application('Missing', 'OutOfSync', 'Running'), 'Working'],
+  ['argoproj.io', 'Application', application('Degraded', 'Synced', 'Succeeded'), 'Failed'],
   ['rabbitmq.com', 'RabbitmqCluster', conditions('AllReplicasReady=False/MissingStatefulSet'), 'NotReady'],
   ['ray.io', 'RayJob', { jobStatus: 'RUNNING' }, 'Awaiting'],
   ['longhorn.io', 'Volume', { state: 'attached', robustness: 'healthy' }, 'Pass'],
@@ -46,4 +74,9 @@ it.each([
 it("quotes the operator's own words", () => {
   const object = widget({ state: 2, reason: 'domain is taken' }, { apiVersion: 'gloo.solo.io/v1' });
   expect(judge(object).message).toBe('state=2 (domain is taken)');
+});
+
+it('does not pass a virtual machine that is stopped against its spec', () => {
+  const machine = { apiVersion: 'kubevirt.io/v1', kind: 'VirtualMachine', spec: { runStrategy: 'Always' } };
+  expect(judge(widget({ printableStatus: 'Stopped', ...absent }, machine)).outcome).toBe('NotReady');
 });

@@ -1,0 +1,20 @@
+import { field, numberAt, stringAt } from '../../api/json.js';
+import type { Signal } from './signal.js';
+import { toneOf } from './vocabulary.js';
+
+/** What a container's state says, where an operator has copied one into its own status. */
+export function containerSignals(state: unknown): Signal[] {
+  const name = ['waiting', 'terminated'].find((each) => stringAt(state, each, 'reason'));
+  if (!name || numberAt(state, name, 'exitCode') === 0) return [];
+  const [reason = '', message] = ['reason', 'message'].map((key) => stringAt(field(state, name), key));
+  const explanation = [reason, message].filter(Boolean).join(': ');
+  // A container that has ended once is restarted. It is in trouble when it waits in CrashLoopBackOff.
+  const ended = name === 'terminated' ? 'retrying' : 'failed';
+  return [
+    {
+      sense: toneOf(reason) === 'failed' ? ended : 'working',
+      message: `${name} (${explanation})`,
+      explanation,
+    },
+  ];
+}

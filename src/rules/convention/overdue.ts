@@ -1,0 +1,66 @@
+import { formatDuration } from '../../api/duration.js';
+import { field, isRecord, stringAt } from '../../api/json.js';
+import type { KubeObject } from '../../api/object.js';
+import { latest, timeAt } from '../fields.js';
+import type { Context } from '../result.js';
+import type { Signal } from './signal.js';
+import { durationOf } from './spec.js';
+import { wordsOf } from './vocabulary.js';
+
+/** Allows for a queue, a restart of the operator, and clocks that differ. */
+const SLACK_MS = 15 * 60_000;
+
+const EXPIRY = /^(?:not after|valid until|expir\w+(?: (?:at|date|time|timestamp))?)$/;
+const PLANNED =
+  /^(?:next (?:\w+ )?(?:schedule|scheduled|run|sync|refresh|backup|rotation|renewal|reconcile)\b|renewal time$)/;
+
+/** Periodic work, as in `spec.refreshInterval` with `status.refreshTime`, or `resyncPeriod` with `lastResync`. */
+const CYCLES = ['Refresh', 'Resync', 'Rotation'];
+
+function timesIn({ status }: KubeObject, name: RegExp): { key: string; time: number; text?: string }[] {
+  return Object.keys(isRecord(status) ? status : {}).flatMap((key) => {
+    const time = timeAt(status, key);
+    return time !== undefined && name.test(wordsOf(key)) ? { key, time, text: stringAt(status, key) } : [];
+  });
+}
+
+/** Only for certificates: the `expiration` of a backup, for one, is when it will be cleaned up. */
+function expirySignals(object: KubeObject, context: Context): Signal[] {
+  if (!/Cert(?:ificate)?$/.test(object.kind)) return [];
+  return timesIn(object, EXPIRY)
+    .filter(({ time }) => context.hasPassed(time))
+    .map(({ key, text }) => ({ sense: 'terminal', message: `has expired (${key} is ${text})` }));
+}
+
+function missedPlanSignals(object: KubeObject, context: Context): Signal[] {
+  return timesIn(object, PLANNED)
+    .filter(({ time }) => context.hasPassed(time + SLACK_MS))
+    .map(({ key, text }) => ({ sense: 'impaired', message: `is overdue (${key} is ${text})` }));
+}
+
+function missedCycleSignals({ spec, status }: KubeObject, cycle: string, context: Context): Signal[] {
+  const name = cycle.toLowerCase();
+  const interval = durationOf(stringAt(spec, `${name}Interval`) ?? stringAt(spec, `${name}Period`));
+  const last = latest([`${name}Time`, `last${cycle}`, `last${cycle}Time`].map((key) => timeAt(status, key)));
+  // A policy such as `OnChange` leaves a defaulted interval unused, and so does a target that cannot change.
+  const periodic =
+    (stringAt(spec, `${name}Policy`) ?? 'Periodic') === 'Periodic' &&
+    field(spec, 'target', 'immutable') !== true;
+  if (!interval || !last || !periodic || !context.hasPassed(last + 2 * interval + SLACK_MS)) return [];
+  const since = new Date(last).toISOString().replace('.000', '');
+  return [
+    {
+      sense: 'impaired',
+      message: `is overdue: no ${name} since ${since}, with one due every ${formatDuration(interval)}`,
+    },
+  ];
+}
+
+/** Checks a status against the clock, because an operator that has stopped working leaves `Ready=True` behind. */
+export function overdueSignals(object: KubeObject, context: Context): Signal[] {
+  return [
+    ...expirySignals(object, context),
+    ...missedPlanSignals(object, context),
+    ...CYCLES.flatMap((cycle) => missedCycleSignals(object, cycle, context)),
+  ];
+}
