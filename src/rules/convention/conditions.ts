@@ -93,7 +93,7 @@ export function conditionSignals(object: KubeObject, holder: unknown): Signal[] 
   if (Array.isArray(written) && written.length === 0)
     return [{ sense: 'doubtful', message: 'no conditions yet' }];
   const conditions = currentConditions(holder);
-  const setting = { kind: object.kind, summary: summaryOf(object.kind, conditions) };
+  const setting = { kind: object.kind, conditions, summary: summaryOf(object.kind, conditions) };
   const current = conditions.filter((condition) => isCurrent(object, condition));
   const signals = current.flatMap((condition) => {
     const sense = isUnfinishedRun(condition, setting) ? 'incomplete' : senseOf(condition, setting);

@@ -15,7 +15,7 @@ const TRANSIENT = new RegExp(
 const ABSENT = new RegExp(
   anyOf(`
   not_?found missing does_?n_?o?t_exist (?:could_not|cannot|unable_to|failed_to)_find unresolved no_matches_for_kind
-  connection_refused no_such_host no_endpoints (?:is|are)_not_ready dependency_not_ready`),
+  connection_refused no_such_host no_endpoints not_ready`),
 );
 
 /** No retry mends these, whatever else the message says. */
@@ -43,7 +43,9 @@ function senseOfError(explanation: string): Sense {
  */
 export function classifyErrors(signals: readonly Signal[], retried: boolean): Signal[] {
   const senses = signals.flatMap(({ sense, explanation }) =>
-    sense === 'failed' && explanation ? senseOfError(explanation) : [],
+    sense === 'failed' && explanation && !/^(?:Error|Failed)$/.test(explanation)
+      ? senseOfError(explanation)
+      : [],
   );
   if (senses.length === 0 || senses.includes('failed')) return [...signals];
   const passing = retried || senses.includes('retrying') ? 'retrying' : 'unresolved';

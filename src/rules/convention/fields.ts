@@ -5,7 +5,7 @@ import type { Sense, Signal } from './signal.js';
 import { reportsError, reportsWait, toneOf, wordsOf, type Tone } from './vocabulary.js';
 
 const MAIN_PHASE = /^(?:(?:current|overall|printable|lifecycle) )?(?:phase|state|status|health)$/;
-const PHASE = /\b(?:phase|state|status|health|result|compliant)$/;
+const PHASE = /\b(?:phase|stage|state|status|health|result|compliant)$/;
 const FLAG = /^(?:is )?(?:ready|ready to use|applied|available|healthy|success|succeeded|pass|passed)$/;
 const FAULT_FLAG = /^(?:is |has )?(?:failed|degraded|stalled|errors?)$|^no matching /;
 const ERROR = /^(?!last ).*\b(?:err|errors?|failure|problems)(?: (?:message|msg|reason))?$/;
@@ -74,6 +74,12 @@ function senseOfPhase(kind: string, holder: unknown, value: string): Sense {
   if (tone === 'failed') return namesDegradation(value) ? 'degraded' : 'failed';
   if (tone === 'resting' && !/paused/i.test(value)) return senseOfStop(kind, value);
   if (runsOnce(kind) && wordsOf(value) === 'running') return 'incomplete';
+  // `RunningTests` names a step, where `Running` names the goal.
+  if (
+    tone === 'good' &&
+    /^running (?:workflow|tests?|hooks?|checks?|jobs?|migrations?)$/.test(wordsOf(value))
+  )
+    return 'working';
   const why = ['reason', 'message'].map((key) => stringAt(holder, key) ?? '').join(' ');
   if (awaitsPerson(tone === 'good' ? value : `${value} ${why}`)) return 'held';
   if (tone === 'waiting' && reportsError(why) && !reportsWait('', why)) return 'failed';

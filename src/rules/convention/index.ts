@@ -36,15 +36,15 @@ function readStatus(object: KubeObject, context: Context, replicas?: Replicas): 
   return operatorOf(object)?.correct(object, signals, context) ?? signals;
 }
 
-/** A stale status neither passes nor fails, but the failure that it last reported is the best lead to the cause. */
+/** A stale status neither passes nor fails, but the trouble that it last reported is the best lead to the cause. */
 function withLastFailure(object: KubeObject, signals: Signal[], context: Context): Signal[] {
   const last = readStatus(withoutGeneration(object), context);
   if (asksForStop(object) && hasSense(last, 'stopped')) return withSense(last, 'stopped');
-  const failure = decide(withSense(last, ...FAILURES)).message;
+  const failure = decide(withSense(last, ...FAILURES, 'degraded', 'unready')).message;
   const [lag] = withSense(signals, 'stale');
   if (!lag || !failure) return signals;
   return [
-    ...withSense(signals, ...FAILURES),
+    ...withSense(signals, ...FAILURES, 'held'),
     { ...lag, message: `${lag.message}; it last reported ${failure}` },
   ];
 }
@@ -55,7 +55,7 @@ function currentSignals(object: KubeObject, context: Context, replicas?: Replica
   const conditions = conditionSignals(object, object.status);
   if (isStale(object)) {
     const lag: Signal = { sense: 'stale', message: describeLag(object) };
-    return withLastFailure(object, [lag, ...withSense(conditions, ...FAILURES)], context);
+    return withLastFailure(object, [lag, ...withSense(conditions, ...FAILURES, 'held')], context);
   }
   // The other fields name no generation, and were written with the conditions.
   const allStale = conditions.length > 0 && conditions.every(({ sense }) => sense === 'stale');
@@ -72,15 +72,20 @@ function despitePause(object: KubeObject, signals: Signal[], replicas?: Replicas
   ];
 }
 
+/** What its owner turned off is not expected to be ready or reachable. Only a failure to reconcile it still counts. */
+function despiteStop(signals: Signal[]): Signal[] {
+  if (!hasSense(signals, 'stopped')) return recast(signals, ['unresolved', 'unready', 'doubtful'], 'good');
+  return signals.filter(
+    ({ sense, condition }) => sense === 'stopped' || /Synced|Reconcil/.test(condition?.type ?? ''),
+  );
+}
+
 function judge(object: KubeObject, context: Context, replicas?: Replicas): Result {
   if (isSuspended(object)) return PASS;
   if (isBlank(object.status)) return isPaused(object) ? PASS : awaitFirstStatus(object, context);
   const signals = weigh(object, currentSignals(object, context, replicas), replicas);
   if (isPaused(object)) return decide(despitePause(object, signals, replicas));
-  // What its owner turned off is not expected to be ready.
-  return decide(
-    asksForStop(object) ? recast(signals, ['unresolved', 'unready', 'doubtful'], 'good') : signals,
-  );
+  return decide(asksForStop(object) ? despiteStop(signals) : signals);
 }
 
 /** Judges a kind that has no rule of its own by the conventions that operators share. */

@@ -59,13 +59,27 @@ function signalsOf(object: KubeObject, part: Part, whole: readonly Signal[]): Si
   const own = [...conditionSignals(object, part.value), ...containerSignals(part.value)];
   const fields = fieldSignals(object.kind, part.value);
   const counts = replicaSignals(replicasOf(undefined, part.value));
-  if (isSilent(whole)) return [...own, ...fields, ...counts];
-  const lacks = [
-    ...recast(withSense(counts, 'unready'), ['unready'], 'impaired'),
-    ...(isVouchedFor(whole) ? [] : withSense(fields, 'unready').filter(({ flag }) => flag)),
-  ];
+  if (isSilent(whole)) {
+    // Beside conditions that are not understood, a part's phase is not understood either.
+    const known = whole.some(({ condition }) => condition) ? recast(fields, ['unready'], 'doubtful') : fields;
+    return [...own, ...known, ...counts];
+  }
+  const lacks = isVouchedFor(whole) ? [] : withSense(fields, 'unready').filter(({ flag }) => flag);
+  // A top level with only a side field, such as `powerStatus: OK`, leaves it to its parts to report work.
+  const work = whole.some(({ summary, condition }) => summary === true || condition)
+    ? []
+    : withSense(fields, 'working');
   const health = part.value.healthy === false ? recast(fields, ['unready'], 'impaired') : fields;
-  return [...own, ...troubleInFields(part, health, whole), ...lacks];
+  const short = recast(withSense(counts, 'unready', 'incomplete'), ['unready', 'incomplete'], 'impaired');
+  return [...own, ...troubleInFields(part, health, whole), ...lacks, ...work, ...short];
+}
+
+/** With no summary to say otherwise, an object whose parts have no replica between them does not serve. */
+function outageSignals(parts: readonly Part[]): Signal[] {
+  const counted = parts.flatMap(({ value }) => replicasOf(undefined, value) ?? []);
+  const down =
+    counted.some(({ desired }) => desired > 0) && counted.every(({ available }) => available === 0);
+  return down ? [{ sense: 'unready', message: 'none of its parts has an available replica' }] : [];
 }
 
 /** One part cannot speak for the whole object, and a chore such as a backup cannot break it or hold it up. */
@@ -103,9 +117,12 @@ export function partSignals(
 ): Signal[] {
   // A run's steps may fail and be retried. The run has failed when it says so.
   if (runsOnce(object.kind) && whole.some(({ summary }) => summary) && !hasSense(whole, 'good')) return [];
+  // The parts of what was stopped are stopped too, whatever they call it.
+  if (hasSense(whole, 'stopped')) return [];
   const vouched = isVouchedFor(whole);
   const current = vouched || hasSense(whole, 'working');
   const parts = descendantsOf({ path: '', value: status }, (part) => !(current && isAttempt(part)));
   const signals = parts.map((part) => asPartOf(object, part, signalsOf(object, part, whole)));
-  return vouched ? underSummary(parts, signals) : signals.flat();
+  if (vouched) return underSummary(parts, signals);
+  return isSilent(whole) ? signals.flat() : [...signals.flat(), ...outageSignals(parts)];
 }

@@ -14,7 +14,7 @@ export function toneOfPhrase(text: string): Tone | undefined {
   const words = wordsOf(text);
   const [head = '', ...rest] = words.split(/ (?:to|for|with|from|by|after|despite) /);
   if (LEADING.test(head) || /\b(?:not?|out of)\b/.test(head) || PRESENCE.test(head)) return toneOf(words);
-  const tone = toneOf(head.slice(head.lastIndexOf(' ') + 1)) ?? toneOf(head) ?? toneOf(words);
+  const tone = toneOf(head.slice(head.lastIndexOf(' ') + 1)) ?? toneOf(head);
   // `ErrorCreating` is no activity.
   if (tone !== 'good' && toneOf(head) === 'failed') return 'failed';
   return tone === 'good' && /\bwith\b/.test(words) && toneOf(rest.join(' ')) === 'failed' ? 'warning' : tone;
@@ -61,7 +61,7 @@ export function namesChore(kind: string, text: string): boolean {
 const APPROVAL = '(?:approval|confirmation|promotion|unpause|sign off)';
 const AWAITS_PERSON = new RegExp(
   `\\b(?:(?:a?wait\\w*|pending|requires?|needs?|manual)(?: \\w+){0,2} ${APPROVAL}|${APPROVAL} (?:is )?(?:required|pending|needed)` +
-    '|a?waiting (?:for )?(?:the )?(?:user|manual)|manually confirm)\\b',
+    '|a?waiting (?:for )?(?:the )?(?:user|manual)|manually confirm|to approve)\\b',
 );
 
 /** Whether a text says that the next step is a person's. */

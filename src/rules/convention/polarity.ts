@@ -4,10 +4,11 @@ import { awaitsPerson, isAboutItself, namesChore, namesDegradation, toneOfPhrase
 import type { Sense } from './signal.js';
 import { reportsError, reportsWait, toneOf, toneOfExplanation, wordsOf } from './vocabulary.js';
 
-/** What a condition is read against: the object's kind, and the condition that sums it up, if it has one. */
+/** What a condition is read against: the object's kind, its other conditions, and the one that sums it up. */
 export interface Setting {
   kind: string;
   summary?: Condition;
+  conditions: readonly Condition[];
 }
 
 /** Types that matter even beside a summary that is True. */
@@ -24,7 +25,7 @@ const OPTIONAL = /^(?:active|running)$/;
 const OFFER = /\b(?:updates?|upgrades?|version) available$|\benabled$/;
 
 /** Types that say that the whole object was stopped on purpose. */
-const STOP = /^(?:stopped|hibernated|hibernating|hibernation)$|\bio hibernation$/;
+const STOP = /^(?:stopped|halted|hibernated|hibernating|hibernation)$|\bio hibernation$/;
 
 /** A Deployment's reasons for `Progressing=True`, which operators borrow for whatever they roll out. */
 const ROLLING = /(?:Set|Controller)(?:Created|Updated)$/;
@@ -50,6 +51,14 @@ function senseOfFault(condition: Condition, setting: Setting): Sense | undefined
   return survivable ? 'degraded' : 'failed';
 }
 
+/** `ProvisioningStarted` stays True for good, and `NodesProgressing` is over once `NodesReady` is True. */
+function isOver(activity: string, { conditions }: Setting): boolean {
+  const goal = activity.replace(/(?<=.)Progressing$/, 'Ready');
+  const reached =
+    goal !== activity && conditions.some(({ type, status }) => type === goal && status === 'True');
+  return reached || /(?:Provisioning|Installation|Initialization)Started$/.test(activity);
+}
+
 /** `Reconciling`, `Progressing`, `Upgrading`: True while the work lasts, and for some operators ever after. */
 function senseOfActivity(condition: Condition, setting: Setting): Sense | undefined {
   const { type, status, reason } = condition;
@@ -59,7 +68,7 @@ function senseOfActivity(condition: Condition, setting: Setting): Sense | undefi
     if (status !== 'False' || tone !== 'failed') return undefined;
     return ofTheWhole ? 'failed' : 'degraded';
   }
-  if (isGreen(setting) && namesChore(setting.kind, type)) return undefined;
+  if (isGreen(setting) && (namesChore(setting.kind, type) || isOver(type, setting))) return undefined;
   if (type === 'Reconciling' || tone === 'working' || ROLLING.test(reason) || /\bretry/.test(wordsOf(reason)))
     return 'working';
   const ended = ROLLED_OUT.test(reason) || (tone === 'good' && !reason.endsWith('Started'));
@@ -69,7 +78,9 @@ function senseOfActivity(condition: Condition, setting: Setting): Sense | undefi
 /** A goal that is reached, unless its reason takes that back. */
 function senseOfReachedGoal({ type, reason, message }: Condition): Sense {
   const [name, tone] = [wordsOf(type), toneOfPhrase(reason)];
-  if (tone === 'failed') return /^(?:completed?|finished|done)$/.test(name) ? 'failed' : 'impaired';
+  // `NoChangesFound` is why there was nothing to do.
+  if (tone === 'failed' && !/^No[A-Z]\w*Found$/.test(reason))
+    return /^(?:completed?|finished|done)$/.test(name) ? 'failed' : 'impaired';
   return name === 'running' && toneOfExplanation(reason, message) === 'working' ? 'working' : 'good';
 }
 
@@ -97,15 +108,14 @@ function senseOfGoal(condition: Condition, setting: Setting): Sense | undefined 
   const [name, { kind, summary }] = [wordsOf(type), setting];
   if (OFFER.test(name)) return undefined;
   if (status === 'True') return senseOfReachedGoal(condition);
-  if (toneOfExplanation(reason, message) === 'resting')
+  if (toneOf(reason) === 'resting' && (isAboutItself(kind, reason) || !reportsError(message)))
     return condition === summary ? senseOfStop(kind, reason) : undefined;
   const sense = senseOfMissedGoal(condition);
   if (condition === summary || VITAL.test(name)) return sense;
   if (namesChore(kind, type)) return sense === 'failed' ? 'degraded' : 'doubtful';
   if (!isGreen(setting) && !(summary && OPTIONAL.test(name))) return sense;
-  const faulty =
-    sense === 'degraded' || (sense === 'failed' && toneOfExplanation(reason, message) === 'failed');
-  return faulty ? 'degraded' : undefined;
+  // `Valid=False` or a failed part is worth a look, but the summary has the last word on whether it works.
+  return sense === 'failed' || sense === 'degraded' ? 'degraded' : undefined;
 }
 
 /** `NotReady`, `Pending`: True says that something is lacking. */

@@ -101,7 +101,10 @@ export function decide(signals: readonly Signal[]): Result {
     .sort((a, b) => PRECEDENCE.indexOf(a) - PRECEDENCE.indexOf(b));
   if (sense === undefined || RESULTS[sense].outcome === 'Pass') return PASS;
   const leading = withSense(signals, sense);
-  const result: Result = { ...RESULTS[sense], message: describe(leading) };
+  // "Reconciling" alone does not tell an admin what is lacking.
+  const lacking =
+    sense === 'working' ? withSense(signals, 'unready').filter(({ explanation }) => explanation) : [];
+  const result: Result = { ...RESULTS[sense], message: describe([...leading, ...lacking]) };
   // An error's grace runs from when it began, however often other conditions have changed since.
   const began = leading.flatMap(({ condition }) => timeAt(condition?.raw, 'lastTransitionTime') ?? []);
   return result.grace && began.length > 0 ? { ...result, changedAt: Math.min(...began) } : result;

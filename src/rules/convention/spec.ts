@@ -30,7 +30,7 @@ const WISHES = ['state', 'desiredState', 'powerState', 'runStrategy'];
 export function asksForStop(object: KubeObject): boolean {
   const { spec } = object;
   return (
-    isSet(spec, 'stop', 'stopped', 'shutdown', 'hibernate', 'hibernated') ||
+    isSet(spec, 'stop', 'stopped', 'halted', 'shutdown', 'hibernate', 'hibernated') ||
     isSet(field(spec, 'hibernation'), 'enabled') ||
     field(spec, 'running') === false ||
     numberAt(spec, 'replicas') === 0 ||

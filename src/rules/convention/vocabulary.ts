@@ -53,7 +53,7 @@ const GOOD = anyOf(`
   accepted admitted applied approved attached bound compliant configured connected created deployed enforced
   established exists initiali[sz]ed installed issued programmed provisioned published reachable reconciled registered
   released resolved synced synchroni[sz]ed in_sync updated upgraded current latest
-  cleared recovered happy joined well_formed listening watching streaming enabled started satisfied promoted in_use true`);
+  cleared happy joined well_formed listening watching streaming enabled started satisfied promoted in_use true`);
 
 /** "No errors" and "failed: 0" name a fault only to deny it; "failing over" is a remedy. */
 const DENIED = new RegExp(

@@ -1,4 +1,4 @@
-import { field, stringAt } from '../../api/json.js';
+import { isRecord, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { changedAtOf } from '../conditions.js';
 import type { Replicas } from '../result.js';
@@ -26,11 +26,25 @@ function isRun({ kind, status }: KubeObject): boolean {
   return runsOnce(kind) || /^\d+(?:\.\d+)?%$/.test(stringAt(status, 'progress') ?? '');
 }
 
-/** Nobody can say how long a run should take. One that repeats on a schedule is as healthy running as waiting. */
+/** Whether it works to a schedule: a run that has one, or anything else that has one and has run before. */
+function repeats({ kind, spec, status }: KubeObject): boolean {
+  if (
+    !stringAt(spec, 'schedule') &&
+    !stringAt(spec, 'trigger', 'schedule') &&
+    !stringAt(spec, 'schedule', 'cron')
+  )
+    return false;
+  return (
+    runsOnce(kind) ||
+    Object.keys(isRecord(status) ? status : {}).some((key) => /^last(?:Sync|Run|Schedule|Success)/.test(key))
+  );
+}
+
+/** Nobody can say how long a run should take, or wait in a queue. One that repeats is as healthy running as idle. */
 function weighRun(object: KubeObject, signals: Signal[]): Signal[] {
-  if (!isRun(object) || !hasSense(signals, 'working', 'incomplete')) return signals;
-  const repeats = Boolean(field(object.spec, 'schedule'));
-  return recast(signals, ['working', 'unready', 'incomplete'], repeats ? 'good' : 'incomplete');
+  if (repeats(object) && hasSense(signals, 'working', 'incomplete'))
+    return recast(signals, ['working', 'unready', 'incomplete'], 'good');
+  return isRun(object) ? recast(signals, ['working', 'unready'], 'incomplete') : signals;
 }
 
 function weighErrors(object: KubeObject, signals: Signal[]): Signal[] {

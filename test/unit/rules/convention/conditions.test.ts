@@ -176,6 +176,11 @@ describe('messages', () => {
     expect(judge(widget(status)).message).toBe('Ready=False (FetchFailed)');
   });
 
+  it('quotes what is lacking beside the work', () => {
+    const status = conditions('Ready=False/DependencyNotReady', 'Reconciling=True');
+    expect(judge(widget(status)).message).toBe('Ready=False (DependencyNotReady); Reconciling=True');
+  });
+
   it('names a few and counts the rest', () => {
     const status = conditions(...['E', 'D', 'C', 'B', 'A'].map((part) => `Part${part}Failed=True`));
     expect(judge(widget(status)).message).toBe(

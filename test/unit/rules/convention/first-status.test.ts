@@ -14,8 +14,8 @@ function crd(version: object): KubeObject {
 }
 
 const cluster = (...crds: KubeObject[]) => ({
-  definitionOf: vi.fn(() => crds),
-  find: vi.fn(),
+  definitionOf: vi.fn<() => KubeObject[]>(() => crds),
+  find: vi.fn<() => undefined>(),
   complete: true,
 });
 

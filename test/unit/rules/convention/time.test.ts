@@ -86,7 +86,7 @@ describe('green against the clock', () => {
   });
 
   it('sets one timer, and does not poll', () => {
-    const context = { now: vi.fn(), hasPassed: vi.fn(() => false) };
+    const context = { now: vi.fn<() => number>(), hasPassed: vi.fn<(time: number) => boolean>(() => false) };
     judge(widget({ notAfter: minutesAgo(-5) }, { kind: 'Certificate' }), context);
     expect(context.hasPassed.mock.calls).toEqual([[NOW + 5 * MINUTE]]);
     expect(context.now).not.toHaveBeenCalled();
