@@ -96,7 +96,7 @@ export function conditionSignals(object: KubeObject, holder: unknown): Signal[] 
   const setting = { kind: object.kind, conditions, summary: summaryOf(object.kind, conditions) };
   const current = conditions.filter((condition) => isCurrent(object, condition));
   const signals = current.flatMap((condition) => {
-    const sense = isUnfinishedRun(condition, setting) ? 'incomplete' : senseOf(condition, setting);
+    const sense = isUnfinishedRun(condition, setting) ? 'running' : senseOf(condition, setting);
     const summary = condition === setting.summary;
     return sense ? signalsFor(sense, condition).map((signal) => ({ ...signal, summary })) : [];
   });

@@ -73,7 +73,7 @@ function senseOfPhase(kind: string, holder: unknown, value: string): Sense {
   const tone = toneOf(value);
   if (tone === 'failed') return namesDegradation(value) ? 'degraded' : 'failed';
   if (tone === 'resting' && !/paused/i.test(value)) return senseOfStop(kind, value);
-  if (runsOnce(kind) && wordsOf(value) === 'running') return 'incomplete';
+  if (runsOnce(kind) && wordsOf(value) === 'running') return 'running';
   // `RunningTests` names a step, where `Running` names the goal.
   if (
     tone === 'good' &&

@@ -1,7 +1,8 @@
 import { formatDuration } from '../../api/duration.js';
-import { field, isRecord, stringAt } from '../../api/json.js';
+import { field, isRecord, recordsAt, stringAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { latest, timeAt } from '../fields.js';
+import { secondRunAfter } from '../kinds/schedule.js';
 import type { Context } from '../result.js';
 import type { Signal } from './signal.js';
 import { durationOf } from './spec.js';
@@ -35,7 +36,7 @@ function expirySignals(object: KubeObject, context: Context): Signal[] {
 function missedPlanSignals(object: KubeObject, context: Context): Signal[] {
   return timesIn(object, PLANNED)
     .filter(({ time }) => context.hasPassed(time + SLACK_MS))
-    .map(({ key, text }) => ({ sense: 'impaired', message: `is overdue (${key} is ${text})` }));
+    .map(({ key, text }) => ({ sense: 'overdue', message: `is overdue (${key} is ${text})` }));
 }
 
 function missedCycleSignals({ spec, status }: KubeObject, cycle: string, context: Context): Signal[] {
@@ -50,10 +51,23 @@ function missedCycleSignals({ spec, status }: KubeObject, cycle: string, context
   const since = new Date(last).toISOString().replace('.000', '');
   return [
     {
-      sense: 'impaired',
+      sense: 'overdue',
       message: `is overdue: no ${name} since ${since}, with one due every ${formatDuration(interval)}`,
     },
   ];
+}
+
+/** As for a CronJob. A run that is still active may be holding later ones back on purpose. */
+function missedRunSignals({ spec, status }: KubeObject, context: Context): Signal[] {
+  const schedule = stringAt(spec, 'schedule');
+  const last = latest(
+    ['lastScheduleTime', 'lastScheduledTime', 'lastBackup'].map((key) => timeAt(status, key)),
+  );
+  if (!schedule || !last || recordsAt(status, 'active').length > 0) return [];
+  const due = secondRunAfter(last, schedule, stringAt(spec, 'timeZone') ?? stringAt(spec, 'timezone'));
+  return due && context.hasPassed(due + SLACK_MS)
+    ? [{ sense: 'overdue', message: 'has missed two scheduled runs' }]
+    : [];
 }
 
 /** Checks a status against the clock, because an operator that has stopped working leaves `Ready=True` behind. */
@@ -61,6 +75,7 @@ export function overdueSignals(object: KubeObject, context: Context): Signal[] {
   return [
     ...expirySignals(object, context),
     ...missedPlanSignals(object, context),
+    ...missedRunSignals(object, context),
     ...CYCLES.flatMap((cycle) => missedCycleSignals(object, cycle, context)),
   ];
 }

@@ -23,15 +23,18 @@ const RESULTS = {
   stale: { outcome: 'Stale' },
   working: { outcome: 'Working' },
   unready: { outcome: 'NotReady' },
-  /** Serving short of its replicas, or still running. Neither one eviction nor a long run may page. */
+  /** A run that has not ended. However long it takes, it must not page. */
+  running: { outcome: 'Awaiting', underWay: true },
+  /** Serving short of its replicas. One eviction must not page. */
   incomplete: { outcome: 'Awaiting' },
+  overdue: { outcome: 'Impaired', causes: [{ reason: 'Overdue' }] },
   /** A fault that the object can survive. `weigh` makes it `failed` if nothing shows that the object still serves. */
   degraded: { outcome: 'Impaired' },
   impaired: { outcome: 'Impaired' },
   good: { outcome: 'Pass' },
   /** A hint that counts only while nothing says that all is well. */
   doubtful: { outcome: 'Awaiting' },
-} as const satisfies Record<string, Partial<Result>>;
+} satisfies Record<string, Partial<Result> & Record<string, unknown>>;
 
 export type Sense = keyof typeof RESULTS;
 

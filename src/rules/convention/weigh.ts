@@ -42,9 +42,9 @@ function repeats({ kind, spec, status }: KubeObject): boolean {
 
 /** Nobody can say how long a run should take, or wait in a queue. One that repeats is as healthy running as idle. */
 function weighRun(object: KubeObject, signals: Signal[]): Signal[] {
-  if (repeats(object) && hasSense(signals, 'working', 'incomplete'))
-    return recast(signals, ['working', 'unready', 'incomplete'], 'good');
-  return isRun(object) ? recast(signals, ['working', 'unready'], 'incomplete') : signals;
+  if (repeats(object) && hasSense(signals, 'working', 'running'))
+    return recast(signals, ['working', 'unready', 'running'], 'good');
+  return isRun(object) ? recast(signals, ['working', 'unready'], 'running') : signals;
 }
 
 function weighErrors(object: KubeObject, signals: Signal[]): Signal[] {

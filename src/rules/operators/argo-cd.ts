@@ -28,7 +28,7 @@ export const application: Correction = ({ status }) => {
   const health = stringAt(status, 'health', 'status') ?? 'Unknown';
   const errors = conditionsOf(status).filter(({ type }) => type.endsWith('Error'));
   return [
-    report(HEALTH.get(health) ?? 'incomplete', `health=${health}`, stringAt(status, 'health', 'message')),
+    report(HEALTH.get(health) ?? 'working', `health=${health}`, stringAt(status, 'health', 'message')),
     ...errors.map(({ type, message }) => report('failed', type, message)),
     ...syncSignals(status),
   ];

@@ -32,6 +32,11 @@ describe("an object's own time limit", () => {
   });
 });
 
+it('says that a run is under way, so that having passed before does not make it an outage', () => {
+  const run = widget(conditions('Ready=True', 'Progressing=True/Started'), { kind: 'Backup' });
+  expect(judge(run)).toMatchObject({ outcome: 'Awaiting', underWay: true });
+});
+
 describe('errors that usually pass', () => {
   it.each([
     [conditions('Synced=False/ReconcileError: Throttling: Rate exceeded'), 'Failed', GRACE],
@@ -76,6 +81,9 @@ describe('green against the clock', () => {
     ['Widget', {}, { nextScheduleTime: minutesAgo(60) }, 'Impaired'],
     ['Widget', {}, { nextScheduleTime: minutesAgo(1) }, 'Pass'],
     ['Widget', { paused: true }, { nextScheduleTime: minutesAgo(60) }, 'Pass'],
+    ['Widget', { schedule: '0 * * * *' }, { lastScheduleTime: minutesAgo(180) }, 'Impaired'],
+    ['Widget', { schedule: '0 * * * *' }, { lastScheduleTime: minutesAgo(180), active: [{}] }, 'Pass'],
+    ['Widget', { schedule: '0 2 * * *' }, { lastScheduleTime: minutesAgo(600) }, 'Pass'],
     ['Widget', hourly, { refreshTime: minutesAgo(180) }, 'Impaired'],
     ['Widget', hourly, { refreshTime: minutesAgo(90) }, 'Pass'],
     ['Widget', { resyncPeriod: '5m' }, { lastResync: minutesAgo(180) }, 'Impaired'],
