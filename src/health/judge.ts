@@ -134,7 +134,7 @@ function judgePresent(
     if (replicas && workload) return judgeWorkload(step, result, replicas, workload);
     const silence = result.endpoints && judgeService(step, result);
     if (silence) return silence;
-    const regressed = passed && (outcome === 'NotReady' || outcome === 'Awaiting');
+    const regressed = passed && !result.underWay && (outcome === 'NotReady' || outcome === 'Awaiting');
     if (grace && !regressed) {
       memory.erringSince = before.erringSince ?? timestamp(onset(step, result));
       if (step.moment.hasLasted(memory.erringSince, grace)) return verdictOn('Broken', result);

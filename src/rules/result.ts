@@ -38,6 +38,8 @@ export interface Result {
    * is Progressing, or Impaired if it passed before. A `NotReady` one that never passed is Broken after this long.
    */
   grace?: number;
+  /** With `Awaiting`: a run is under way, which is no outage even if the object passed before it began. */
+  underWay?: boolean;
   /** Counts whose new highs are progress, for whatever has replicas or completions. */
   replicas?: Replicas;
   /** Set with `replicas` by the rules for kinds that run pods, whatever the outcome. */

@@ -13,9 +13,6 @@ import { useCluster } from '../support/cluster.js';
 const INSTALL_TIMEOUT_MS = 600_000;
 const NOT_SOURCE = ['.git', 'node_modules', 'dist'];
 
-/** A command that reads a cluster, and what it prints for an empty one. */
-const READER = { command: 'explain', prints: /There are no bundles/ };
-
 const cluster = useCluster({ controlPlaneOnly: true });
 const root = packagePath('');
 const { name, version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
@@ -84,9 +81,10 @@ describe.for([
     expect(await ask('crds')).toBe(readFileSync(join(root, 'crds/crds.yaml'), 'utf8'));
   });
 
-  test(`runs ${READER.command} on a cluster`, async () => {
-    const output = await run(folder, 'bundle-health', READER.command, `--kubeconfig=${cluster.kubeconfig}`);
-    expect(output).toMatch(READER.prints);
+  test('scans a cluster', async () => {
+    expect(await run(folder, 'bundle-health', 'scan', `--kubeconfig=${cluster.kubeconfig}`)).toContain(
+      'No application was found',
+    );
   });
 
   test('runs its demo to the end', async () => {

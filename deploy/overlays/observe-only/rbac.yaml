@@ -12,6 +12,11 @@ rules:
     resources: [leases]
     resourceNames: [bundle-health]
     verbs: [get, list, watch, update]
+  # What --notify-url has sent. It is written by server-side apply, whose create can be limited by name.
+  - apiGroups: ['']
+    resources: [configmaps]
+    resourceNames: [bundle-health-notifications]
+    verbs: [create, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -38,6 +38,12 @@ const stories: Record<string, Story> = {
       [1, seen('Working'), 'Progressing'],
     ],
   },
+  'or is a run that has begun': {
+    steps: [
+      [0, seen('Pass'), 'Healthy'],
+      [1, seen('Awaiting', {}, { underWay: true }), 'Progressing'],
+    ],
+  },
   'or has only lost some of its replicas': {
     steps: [
       [0, seen('Pass'), 'Healthy'],
