@@ -50,7 +50,7 @@ export class ListReader implements Reader {
       query.name,
       query.selector,
       query.fields,
-      query.fullObject && isWatchedByMetadata(query),
+      Boolean(query.fullObject) && isWatchedByMetadata(query),
     ]);
     const known = this.snapshots.get(key);
     if (known) return known;

@@ -28,18 +28,16 @@ export interface ScanOptions extends ScopeOptions {
 const FORBIDDEN_SHOWN = 12;
 
 /** Whether the application's own labels, together with those of any one of its objects, match. */
-function hasLabels(
+async function hasLabels(
   selector: LabelSelector,
   own: Record<string, string>,
   { members }: Report,
   reader: ListReader,
-): boolean {
-  const ofObjects = members.flatMap(({ entry }) => {
-    const snapshot = reader.read({ ...kindOf(entry), namespace: entry.namespace, name: entry.name });
-    return snapshot.state === 'ready'
-      ? snapshot.objects.map(({ metadata }) => ({ ...own, ...metadata.labels }))
-      : [];
-  });
+): Promise<boolean> {
+  const reads = members.map(({ entry }) =>
+    reader.readNow({ ...kindOf(entry), namespace: entry.namespace, name: entry.name }),
+  );
+  const ofObjects = (await Promise.all(reads)).flat().map(({ metadata }) => ({ ...own, ...metadata.labels }));
   return (ofObjects.length > 0 ? ofObjects : [own]).some((labels) => matchesLabels(selector, labels));
 }
 
@@ -59,7 +57,10 @@ async function judgeAll(
       .settle({ observe: each.observe, health, sharedProbes }, {}, reader)
       .finally(() => evaluator.close());
     progressLine(`Judged ${++done} of ${plural(found.length, 'application')}`);
-    if (selector && !hasLabels(selector, { ...each.labels, ...bundle.metadata.labels }, report, reader))
+    if (
+      selector &&
+      !(await hasLabels(selector, { ...each.labels, ...bundle.metadata.labels }, report, reader))
+    )
       return [];
     const status = nextStatus(bundle, undefined, report, Date.now());
     const message = conditionOf(status, 'Healthy')?.message ?? '';
