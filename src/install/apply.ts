@@ -1,14 +1,15 @@
-import { describeRef, groupKindOf, refOf, type KubeObject } from '../api/object.js';
+import { isDeepStrictEqual } from 'node:util';
+import { describeRef, groupKindOf, refOf, type KubeObject, type ObjectMeta } from '../api/object.js';
 import { retry } from '../kube/backoff.js';
-import { hasCode } from '../kube/errors.js';
+import { ApiError, hasCode, isTransient } from '../kube/errors.js';
 import { inParallel } from './parallel.js';
+import { reclaimedFields, wasAppliedByUs } from './field-sets.js';
 import { isFromManifest, withoutForeignFields } from './foreign-fields.js';
 import { isConflict, ObjectError, type ObjectClient } from './object-client.js';
 import { inWaves } from './order.js';
 import {
   bundleOf,
   describeOwner,
-  isBundleReference,
   isKept,
   isMarkedKept,
   isOwn,
@@ -18,6 +19,12 @@ import {
   type Owner,
 } from './ownership.js';
 import { kindDefinedBy } from './normalize.js';
+
+/**
+ * Server-side apply has no create-only mode, but it ignores the resourceVersion when it creates an object. With one
+ * that no object has, it therefore creates the object, or fails with a conflict if someone else just did.
+ */
+const CREATE_ONLY = '1';
 
 /** One object to write. */
 export interface Change {
@@ -89,28 +96,91 @@ export async function applyAll(
   }
 }
 
-function applyOne(
+/** What a forced apply would make of the object, with nothing stored. Undefined if the server would refuse it. */
+export function preview(client: ObjectClient, object: KubeObject): Promise<KubeObject | undefined> {
+  return client.apply(object, { dryRun: true }).catch((error: unknown) => {
+    if (error instanceof ObjectError && error.cause instanceof ApiError && !isTransient(error.cause))
+      return undefined;
+    throw error;
+  });
+}
+
+/** Gives one of the bundle's own objects its labels and owner reference, and changes nothing else. */
+export function takeBack(client: ObjectClient, change: Change, owner: Owner): Promise<void> {
+  return retryingConflicts(client, change, async (live) => {
+    if (live && isOwn(live, owner)) await setOwner(client, { ...change, live }, live, owner);
+  });
+}
+
+/** Runs a write with the object as it was last read, and after each conflict, as it is then. */
+function retryingConflicts(
   client: ObjectClient,
-  { object, previous, containsKept, live: known }: Change,
+  { object, live: known }: Change,
+  write: (live: KubeObject | undefined, conflicts: number) => Promise<void>,
+): Promise<void> {
+  let conflicts = -1;
+  const attempt = async (): Promise<void> =>
+    write(++conflicts === 0 ? known : await client.get(refOf(object)), conflicts);
+  return retry(attempt, { attempts: 8, when: isConflict, signal: client.signal });
+}
+
+function isKeptOrContainer(change: Change, owner: Owner): boolean {
+  return change.containsKept === true || isToBeKept(change, owner);
+}
+
+/** A patch, since an apply leaves other managers' owner references, such as RukPak's or a restore tool's. */
+async function setOwner(
+  client: ObjectClient,
+  change: Change,
+  current: KubeObject,
   owner: Owner,
 ): Promise<void> {
-  let attempts = 0;
-  const attempt = async (): Promise<void> => {
-    const live = attempts++ === 0 ? known : await client.get(refOf(object));
-    if (live && known && live.metadata.uid !== known.metadata.uid && !isOwn(live, owner))
-      throw new Error(`${describeRef(refOf(object))} was replaced while it was being applied`);
-    const kept = containsKept || isToBeKept({ object, live }, owner);
+  const wanted = withOwner(current, owner, isKeptOrContainer(change, owner)).metadata;
+  const uidsIn = ({ ownerReferences = [] }: ObjectMeta): string =>
+    ownerReferences
+      .map(({ uid }) => uid)
+      .sort()
+      .join();
+  const { metadata } = current;
+  const unchanged = uidsIn(wanted) === uidsIn(metadata) && isDeepStrictEqual(wanted.labels, metadata.labels);
+  if (unchanged && !metadata.annotations?.[RELEASED_BY]) return;
+  const { labels, ownerReferences = null } = wanted;
+  await client.patchMetadata(current, { labels, ownerReferences, annotations: { [RELEASED_BY]: null } });
+}
+
+/** Makes a restored object's `managedFields` what they would be had we applied `manifest` ourselves. */
+async function reclaimFields(
+  client: ObjectClient,
+  live: KubeObject,
+  manifest: KubeObject,
+): Promise<KubeObject> {
+  const fullObject = await client.get(refOf(manifest), { fullObject: true });
+  const applied = fullObject && (await preview(client, manifest));
+  return applied ? client.patchMetadata(live, { managedFields: reclaimedFields(fullObject, applied) }) : live;
+}
+
+function applyOne(client: ObjectClient, change: Change, owner: Owner): Promise<void> {
+  const { object, previous, live: known } = change;
+  return retryingConflicts(client, change, async (found, conflicts) => {
+    let live = found;
+    if (live && live.metadata.uid !== known?.metadata.uid) {
+      if (!isOwn(live, owner) && groupKindOf(live) === 'Namespace') return;
+      if (!isOwn(live, owner))
+        throw new Error(
+          `${describeRef(refOf(object))} was created by someone else while it was being applied`,
+        );
+      // Either our own request was carried out and its reply lost, or a restore has just brought the object.
+      if (!known && !previous) return setOwner(client, { ...change, live }, live, owner);
+    }
+    if (live && previous && isOwn(live, owner) && !wasAppliedByUs(live))
+      live = await reclaimFields(client, live, previous);
+
+    const kept = isKeptOrContainer({ ...change, live }, owner);
     const desired = withOwner(live ? withoutForeignFields(object, previous, live) : object, owner, kept);
     // Field ownership was read at this resourceVersion, so the apply must fail if the object has changed since.
     // After four conflicts the object is changing too often for that, and only its uid is required to match.
-    if (attempts < 5) desired.metadata.resourceVersion = live?.metadata.resourceVersion;
-    else desired.metadata.uid = live?.metadata.uid;
-    const applied = await client.apply(desired);
-    // An apply leaves other managers' owner references, such as RukPak's, which would get a kept object deleted.
-    const references = applied.metadata.ownerReferences ?? [];
-    const wanted = references.filter((each) => !isBundleReference(each) || (!kept && each.uid === owner.uid));
-    if (wanted.length < references.length || applied.metadata.annotations?.[RELEASED_BY])
-      await client.patchMetadata(applied, { ownerReferences: wanted, annotations: { [RELEASED_BY]: null } });
-  };
-  return retry(attempt, { attempts: 8, when: isConflict, signal: client.signal });
+    if (live && conflicts >= 4) desired.metadata.uid = live.metadata.uid;
+    else desired.metadata.resourceVersion = live?.metadata.resourceVersion ?? CREATE_ONLY;
+    await setOwner(client, { ...change, live }, await client.apply(desired), owner);
+  });
 }

@@ -1,15 +1,16 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
-import { numberAt } from '../api/json.js';
+import { isRecord, numberAt, parseJson } from '../api/json.js';
 import { CONTROLLER_NAME, GROUP } from '../api/names.js';
 import type { KubeObject } from '../api/object.js';
 import { secretValue } from '../api/secrets.js';
 import { messageOf } from '../api/text.js';
+import type { Revision } from '../api/types.js';
 import { retryTransient } from '../kube/backoff.js';
 import { ignoreNotFound } from '../kube/errors.js';
-import { list } from '../kube/list.js';
+import { list, type Page } from '../kube/list.js';
 import { createIn } from '../kube/namespace.js';
-import { APPLY_PATCH, METADATA_ONLY, pathOf, SECRETS } from '../kube/resource.js';
+import { APPLY_PATCH, METADATA_LIST, METADATA_ONLY, pathOf, SECRETS } from '../kube/resource.js';
 import type { Request, Transport } from '../kube/transport.js';
 import { ObjectError } from './object-client.js';
 import { referenceTo, type Owner } from './ownership.js';
@@ -19,6 +20,16 @@ const PART_BYTES = 900 * 1024;
 const BUNDLE_LABEL = `${GROUP}/content-of`;
 const CONTENT_LABEL = `${GROUP}/content`;
 const PARTS_LABEL = `${GROUP}/parts`;
+const REVISION_ANNOTATION = `${GROUP}/revision`;
+
+/** What the metadata of a stored version says about it. */
+export interface StoredVersion {
+  content: string;
+  /** Absent if release 0.1.0 stored it. */
+  revision?: Revision;
+  /** The uid of the BundleDeployment that owns it. */
+  ownerUid?: string;
+}
 
 /**
  * Keeps the objects of each installed version in Secrets of the controller's namespace, as gzipped JSON. That is
@@ -36,10 +47,11 @@ export class ContentStore {
 
   async save(
     owner: Owner,
-    content: string,
+    revision: Revision,
     objects: readonly KubeObject[],
     signal: AbortSignal,
   ): Promise<void> {
+    const { content } = revision;
     this.note(owner.name, content);
     const packed = await promisify(gzip)(JSON.stringify(objects));
     const parts = Math.ceil(packed.length / PART_BYTES);
@@ -47,6 +59,7 @@ export class ContentStore {
       const metadata = {
         ...this.nameOf(owner, content, part),
         labels: { [BUNDLE_LABEL]: owner.name, [CONTENT_LABEL]: content, [PARTS_LABEL]: String(parts) },
+        annotations: { [REVISION_ANNOTATION]: JSON.stringify(revision) },
         ownerReferences: [referenceTo(owner)],
       };
       const data = {
@@ -78,6 +91,29 @@ export class ContentStore {
     return promisify(gunzip)(Buffer.concat(chunks))
       .then((json) => JSON.parse(json.toString()) as KubeObject[])
       .catch(() => undefined);
+  }
+
+  /** The versions stored under the bundle's name. It asks the API server, since a restore may just have brought them. */
+  async find(owner: Owner, signal: AbortSignal): Promise<StoredVersion[]> {
+    const path = pathOf(SECRETS, { namespace: this.namespace });
+    // From the server's cache: this runs at each first install, and etcd would read every Secret in the namespace.
+    const query = { labelSelector: `${BUNDLE_LABEL}=${owner.name}`, resourceVersion: '0' };
+    const page = await this.send<Partial<Page>>({ path, query, headers: METADATA_LIST, signal }).catch(
+      (error: unknown) => {
+        throw new Error(`cannot list the stored content: ${messageOf(error)}`);
+      },
+    );
+    const firstParts = (page.items ?? []).filter(({ metadata }) => metadata.name.endsWith('.0'));
+    return firstParts.map(({ metadata: { labels, annotations, ownerReferences } }) => {
+      const content = labels?.[CONTENT_LABEL] ?? '';
+      const revision = parseJson(annotations?.[REVISION_ANNOTATION] ?? '');
+      this.note(owner.name, content);
+      return {
+        content,
+        revision: isRecord(revision) ? (revision as Revision) : undefined,
+        ownerUid: ownerReferences?.[0]?.uid,
+      };
+    });
   }
 
   /** Whether any other version is stored, including one that an earlier leader did not get to delete. */
@@ -135,7 +171,7 @@ export class ContentStore {
     await retryTransient(() => createIn(this.transport, this.namespace, request), signal);
   }
 
-  private send(request: Request): Promise<KubeObject> {
-    return retryTransient(() => this.transport.json<KubeObject>(request), request.signal);
+  private send<T = KubeObject>(request: Request): Promise<T> {
+    return retryTransient(() => this.transport.json<T>(request), request.signal);
   }
 }

@@ -6,7 +6,7 @@ import type { KubeObject } from '../api/object.js';
 /** A tree of `managedFields`: `f:NAME` is a field, `k:KEYS` a list item, `v:VALUE` a set member, `.` the node itself. */
 type FieldSet = Record<string, unknown>;
 
-function isOurs({ manager, operation }: Record<string, unknown>): boolean {
+export function isOurs({ manager, operation }: Record<string, unknown>): boolean {
   return manager === CONTROLLER_NAME && operation === 'Apply';
 }
 
@@ -67,7 +67,7 @@ function dropForeign(
 }
 
 /** A manifest may leave out a key that the server fills in, such as a port's protocol. */
-function itemOf(list: unknown, identity: Record<string, unknown>): unknown {
+export function itemOf(list: unknown, identity: Record<string, unknown>): unknown {
   return recordsAt(list).find((item) =>
     Object.entries(identity).every(([key, value]) => (field(item, key) ?? value) === value),
   );

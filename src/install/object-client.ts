@@ -15,6 +15,13 @@ const WRITE_TIMEOUT_MS = 35_000;
 const SAFE_TO_QUOTE =
   /^\S+ "[^"]*" (not found|is forbidden: (User "|unable to create new content|exceeded quota))/;
 
+interface ObjectRequest extends Omit<Request, 'path'> {
+  /** Use the reference's own API version. Default: any that is served. */
+  exactVersion?: boolean;
+  /** Default: the reply holds only metadata. */
+  fullObject?: boolean;
+}
+
 /** A failed request. The message names the object. */
 export class ObjectError extends Error {
   constructor(action: string, ref: ObjectRef, cause: unknown) {
@@ -35,7 +42,7 @@ function explain(ref: ObjectRef, error: unknown): string {
   return `refused with HTTP ${error.code}${fields}; the reply is withheld, since it may quote the Secret's values`;
 }
 
-/** Reads and writes a bundle's objects, as its ServiceAccount if it has one. Replies hold only metadata. */
+/** Reads and writes a bundle's objects, as its ServiceAccount if it has one. */
 export class ObjectClient {
   private readonly identity: OutgoingHttpHeaders;
 
@@ -51,27 +58,39 @@ export class ObjectClient {
   }
 
   /** Undefined if the object, or its whole kind, does not exist. */
-  async get(ref: ObjectRef): Promise<KubeObject | undefined> {
+  async get(
+    ref: ObjectRef,
+    // Only a CRD's spec says which kind it defines.
+    { fullObject = ref.kind === 'CustomResourceDefinition' } = {},
+  ): Promise<KubeObject | undefined> {
     try {
-      return await this.send(ref, 'read', false, {});
+      return await this.send(ref, 'read', { fullObject, exactVersion: fullObject });
     } catch (error) {
       if (isMissing(error)) return undefined;
       throw error;
     }
   }
 
-  apply(object: KubeObject): Promise<KubeObject> {
-    return this.send(refOf(object), 'apply', true, {
+  /** A dry run returns the full object as it would be stored. */
+  apply(object: KubeObject, { dryRun = false } = {}): Promise<KubeObject> {
+    return this.send(refOf(object), 'apply', {
+      exactVersion: true,
+      fullObject: dryRun,
       method: 'PATCH',
-      query: { fieldManager: CONTROLLER_NAME, force: true, fieldValidation: 'Strict' },
+      query: {
+        fieldManager: CONTROLLER_NAME,
+        force: true,
+        fieldValidation: 'Strict',
+        dryRun: dryRun ? 'All' : undefined,
+      },
       headers: APPLY_PATCH,
       body: object,
     });
   }
 
   /** Fails with a conflict if the object has changed since it was read. */
-  async patchMetadata(live: KubeObject, metadata: Record<string, unknown>): Promise<void> {
-    await this.send(refOf(live), 'update', false, {
+  patchMetadata(live: KubeObject, metadata: Record<string, unknown>): Promise<KubeObject> {
+    return this.send(refOf(live), 'update', {
       method: 'PATCH',
       query: { fieldManager: CONTROLLER_NAME },
       headers: MERGE_PATCH,
@@ -82,16 +101,17 @@ export class ObjectClient {
   /** Deletes this very object, and not another that has taken its name. */
   async delete(live: KubeObject): Promise<void> {
     const body = { propagationPolicy: 'Background', preconditions: { uid: live.metadata.uid } };
-    await this.send(refOf(live), 'delete', false, { method: 'DELETE', body }).catch((error: unknown) => {
-      if (!isMissing(error)) throw error;
-    });
+    await this.send(refOf(live), 'delete', { method: 'DELETE', body, fullObject: true }).catch(
+      (error: unknown) => {
+        if (!isMissing(error)) throw error;
+      },
+    );
   }
 
   private async send(
     ref: ObjectRef,
     action: string,
-    exactVersion: boolean,
-    request: Omit<Request, 'path'>,
+    { exactVersion, fullObject, ...request }: ObjectRequest,
   ): Promise<KubeObject> {
     const { discovery, signal } = this;
     let resource: Resource | undefined;
@@ -99,10 +119,6 @@ export class ObjectClient {
       resource = await (exactVersion
         ? discovery.resolve(kindOf(ref))
         : discovery.resolveAnyVersion(kindOf(ref)));
-      // Only a CRD's spec says which kind it defines.
-      const fullObject = request.method
-        ? request.method === 'DELETE'
-        : ref.kind === 'CustomResourceDefinition';
       const accept = fullObject ? {} : METADATA_ONLY;
       const reply = await this.transport.json<KubeObject>({
         ...request,

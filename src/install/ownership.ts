@@ -23,6 +23,11 @@ const HOLDS_DATA = new Set([
   'PersistentVolumeClaim',
 ]);
 
+/** A volume claim would come back empty and look healthy, and a Job would run again. */
+export function isNeverRecreated(object: Pick<ObjectRef, 'apiVersion' | 'kind'>): boolean {
+  return ['PersistentVolumeClaim', 'Job.batch'].includes(groupKindOf(object));
+}
+
 /** The BundleDeployment on whose behalf objects are written. */
 export interface Owner {
   name: string;

@@ -78,6 +78,56 @@ test('does not take over an object that took the name of its own while the apply
   expect(await admin.get(stranger)).toEqual(created);
 });
 
+test('does not take over an object that someone else creates during a first install', async () => {
+  await start();
+  await admin.apply(namespace('raced'));
+  const hold = inject(({ method, name }) => method === 'PATCH' && name === 'contested', { hold: 'request' });
+  await admin.apply(inlineBundle('raced', [configMap('contested', { v: 'ours' })]));
+  await expect.poll(() => hold.hits).not.toEqual([]);
+  const created = await admin.create(configMap('contested', { v: 'theirs' }, { namespace: 'raced' }));
+  hold.lift();
+  await cluster.until('raced', installStateIs('InstallFailed', 'set spec.adopt'));
+  await install('raced', [configMap('another')]);
+  expect(await admin.get(created)).toEqual(created);
+});
+
+test('only uses a Namespace that someone else creates during an install', async () => {
+  await start();
+  const hold = inject(({ method, resource }) => method === 'PATCH' && resource === 'namespaces', {
+    hold: 'request',
+  });
+  await admin.apply(inlineBundle('lodger', [configMap('a')], { deletionPolicy: 'DeleteAll' }));
+  await expect.poll(() => hold.hits).not.toEqual([]);
+  const created = await admin.create(namespace('lodger'));
+  hold.lift();
+  await cluster.until('lodger', succeeded);
+  expect(await admin.get(created)).toEqual(created);
+});
+
+test.for([
+  ['someone else', 'stranger', {}],
+  [
+    'a restore',
+    'late',
+    { 'core.rukpak.io/owner-kind': 'BundleDeployment', 'core.rukpak.io/owner-name': 'late' },
+  ],
+] as const)('does not overwrite a deleted object that %s puts back first', async ([, name, labels]) => {
+  await start();
+  await install(name, [configMap('lost', { v: 'ours' }), configMap('next')]);
+  await cluster.until(name, verdictIs('Healthy'));
+  const hold = inject((call) => call.method === 'PATCH' && call.name === 'lost', { hold: 'request' });
+  const theirs = configMap('lost', { v: 'theirs' }, { namespace: name, labels });
+  await admin.delete(theirs);
+  await expect.poll(() => hold.hits).not.toEqual([]);
+  await admin.create(theirs);
+  hold.lift();
+  // One bundle's reconciles run in turn, so once this is back, the held request has been dealt with.
+  const next = configMap('next', {}, { namespace: name });
+  await admin.delete(next);
+  await expect.poll(() => admin.get(next)).toBeDefined();
+  expect((await admin.get(theirs))?.data).toEqual({ v: 'theirs' });
+});
+
 test('does not take back a half-made upgrade because its source cannot be watched', async () => {
   const controller = await start();
   await admin.apply(namespace(DEFAULT_NAMESPACE));

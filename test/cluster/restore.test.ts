@@ -2,7 +2,7 @@ import { cp, rm } from 'node:fs/promises';
 import { expect, test } from 'vitest';
 import { refOf } from '../../src/api/object.js';
 import { Admin } from '../support/admin.js';
-import { bundleDeployment, configMap, verdictIs } from '../support/bundles.js';
+import { bundleDeployment, configMap, inlineBundle, job, namespace, verdictIs } from '../support/bundles.js';
 import { useCluster } from '../support/cluster.js';
 import { startController } from '../support/controller.js';
 
@@ -44,4 +44,27 @@ test('follows the cluster back in time when etcd is restored, with no restart', 
   const metrics = await (await fetch(`${controller.metricsUrl}/metrics`)).text();
   expect(metrics).toContain('name="old"');
   expect(metrics).not.toContain('name="new"');
+});
+
+// This cluster has no garbage collector, so the controller always gets to the objects first.
+test('replaces old owner references, and recreates what a restore never brings, except a Job', async () => {
+  await startController(cluster);
+  const bundle = inlineBundle('referenced', [configMap('a', { v: 'manifest' }), configMap('b'), job('once')]);
+  const labels = {
+    'core.rukpak.io/owner-kind': 'BundleDeployment',
+    'core.rukpak.io/owner-name': 'referenced',
+  };
+  const ownerReferences = [{ ...refOf(bundle), uid: '00000000-0000-0000-0000-000000000000' }];
+  await admin.create(namespace('referenced'));
+  const object = await admin.create(
+    configMap('a', { v: 'edited' }, { namespace: 'referenced', labels, ownerReferences }),
+  );
+  const { uid } = (await admin.create(bundle)).metadata;
+  await cluster.until('referenced', verdictIs('Broken', 'Job referenced/once: is missing'));
+  await expect.poll(() => admin.get(configMap('b', {}, { namespace: 'referenced' }))).toBeDefined();
+  await cluster.until('referenced', ({ health }) => health?.objects === '3/4');
+  expect(await admin.get(object)).toMatchObject({
+    data: { v: 'edited' },
+    metadata: { ownerReferences: [{ uid }] },
+  });
 });

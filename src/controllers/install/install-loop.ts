@@ -1,56 +1,40 @@
-import { isDeepStrictEqual } from 'node:util';
 import { sourceOf } from '../../api/bundle.js';
-import { BUNDLE_DEPLOYMENTS, LIMITS } from '../../api/names.js';
-import { describeRef, keyOf } from '../../api/object.js';
+import { LIMITS } from '../../api/names.js';
 import { messageOf, printable, truncate } from '../../api/text.js';
-import type { BundleDeployment, BundleStatus, InstallRecord, Revision } from '../../api/types.js';
-import { ObjectLocks } from '../../install/object-locks.js';
+import type { Revision } from '../../api/types.js';
 import { ContentStore } from '../../install/content-store.js';
-import { Installer, recreatable } from '../../install/installer.js';
-import { ObjectClient } from '../../install/object-client.js';
-import type { Owner } from '../../install/ownership.js';
-import { ignoreNotFound } from '../../kube/errors.js';
-import { pathOf } from '../../kube/resource.js';
+import { installedEntries } from '../../install/inventory.js';
+import { ObjectLocks } from '../../install/object-locks.js';
 import type { Bundle } from '../bundles.js';
 import type { Shared } from '../caches.js';
 import { RecordError } from '../status-writer.js';
 import { isInterrupted } from '../work-queue.js';
+import { contextFor, type Context } from './context.js';
+import { MissingObjects } from './missing-objects.js';
 import { hasRukPakFinalizer, removeRukPakFinalizers } from './rukpak.js';
 import { SourceWatch } from './source-watch.js';
-import { UnpackError, Versions } from './versions.js';
-
-/** A recreated object can be deleted again before the health loop sees it. The status does not change then, so poll. */
-const RECREATE_CHECK_MS = 5000;
+import { UnpackError, type EarlierInstall } from './versions.js';
 
 export interface InstallLoopOptions extends Shared {
   enqueue(name: string): void;
 }
 
-/** What one reconcile of one bundle works with. */
-interface Context {
-  bundle: Bundle;
-  owner: Owner;
-  installer: Installer;
-  versions: Versions;
-  signal: AbortSignal;
-  record(change: (install: InstallRecord) => InstallRecord): Promise<unknown>;
-  /** The record as the API server has it now. */
-  reread(): Promise<InstallRecord>;
-}
-
-function toRecreate({ spec, status }: Bundle): ReturnType<typeof recreatable> {
-  return spec.recreateDeleted === false || !status?.install?.active ? [] : recreatable(status.inventory);
+/** Whether the status was written for another BundleDeployment of this name, and restored along with this one. */
+function hasRestoredStatus({ metadata, status }: Bundle): boolean {
+  return (status?.install?.uid ?? metadata.uid) !== metadata.uid;
 }
 
 /** Makes the cluster hold what a bundle's source holds. It keeps `status.install`; the health loop reports on it. */
 export class InstallLoop {
   private readonly store: ContentStore;
   private readonly sources: SourceWatch;
+  private readonly missing: MissingObjects;
   private readonly locks = new ObjectLocks();
 
   constructor(private readonly options: InstallLoopOptions) {
     this.store = new ContentStore(options.transport, options.namespace);
     this.sources = new SourceWatch(options.cache, options.namespace, (name) => options.enqueue(name));
+    this.missing = new MissingObjects(options.log);
     options.leadership.onChange(() => this.store.forget());
   }
 
@@ -59,10 +43,8 @@ export class InstallLoop {
     if (!before || !after || before.request !== after.request) return 'restart';
     if (before.metadata.deletionTimestamp !== after.metadata.deletionTimestamp) return 'restart';
     if (hasRukPakFinalizer(after) || (before.status?.install && !after.status?.install)) return 'enqueue';
-    const missing = toRecreate(after).map(keyOf);
-    return missing.length > 0 && !isDeepStrictEqual(missing, toRecreate(before).map(keyOf))
-      ? 'enqueue'
-      : undefined;
+    if (hasRestoredStatus(after) && !hasRestoredStatus(before)) return 'restart';
+    return this.missing.hasNewWork(before, after) ? 'enqueue' : undefined;
   }
 
   /** Each source host has its own workers, and so do retries, so a hung host or a failing bundle delays no others. */
@@ -83,24 +65,28 @@ export class InstallLoop {
       await removeRukPakFinalizers(transport, bundle, signal);
     if (!bundle?.request || bundle.metadata.deletionTimestamp) this.sources.forget(name);
     if (!bundle) this.store.forget(name);
+    if (!bundle?.status?.install?.awaited) this.missing.forget(name);
     if (!bundle || bundle.metadata.deletionTimestamp) return undefined;
 
     const context = this.contextFor(bundle, signal);
     if (observeOnly) return this.decline(context);
     if (!bundle.request) return this.release(context);
     // A failure to recreate must not block an upgrade, nor the reverse.
-    const [recreated] = await Promise.allSettled([this.recreate(context)]);
-    await this.converge(context, bundle.request);
+    const [recreated] = await Promise.allSettled([
+      hasRestoredStatus(bundle) ? undefined : this.missing.reconcile(context),
+    ]);
+    const delay = await this.converge(context, bundle.request);
     if (recreated.status === 'rejected') throw recreated.reason;
-    return recreated.value;
+    return delay ?? recreated.value;
   }
 
-  private async converge(context: Context, request: string): Promise<void> {
+  /** Resolves to 0 after it has taken back a stored version, since the spec may ask for an upgrade from that. */
+  private async converge(context: Context, request: string): Promise<0 | undefined> {
     const { bundle, owner, installer, versions, signal } = context;
     const { active, target, failure } = bundle.status?.install ?? {};
     const sourceHash = this.sources.hashOf(bundle);
-    if (sourceHash === undefined) return;
-    const inPlace = !target && active?.request === request;
+    if (sourceHash === undefined) return undefined;
+    const inPlace = !target && active?.request === request && !hasRestoredStatus(bundle);
     if (inPlace && active.source === sourceHash) {
       if (failure) await context.record((install) => ({ ...install, failure: undefined }));
       return this.discardAllBut(context, active.content);
@@ -108,12 +94,21 @@ export class InstallLoop {
 
     let revision: Revision | undefined;
     try {
-      const next = await versions.wanted(request, sourceHash);
+      const earlier = await this.earlierInstall(context, sourceHash);
+      // A restore keeps a tag or branch where it was. An install after an uninstall resolves it again.
+      const pinned = earlier?.traces.marked || earlier?.traces.orphanedContent ? earlier.version : undefined;
+      const next = await versions.wanted(request, sourceHash, pinned?.revision);
       revision = next.revision;
+      if (earlier?.version) {
+        const { content, namespace } = earlier.version.revision;
+        const same = content === revision.content && namespace === revision.namespace;
+        const version = await versions.save(same ? next : earlier.version);
+        if (await installer.restore(version, earlier.traces)) return 0;
+      }
       if (inPlace && active.content === revision.content) {
-        await context.record(({ note }) => ({ active: revision, note }));
+        await context.record((install) => ({ ...install, active: revision, failure: undefined }));
       } else {
-        await installer.install(next, active && (await versions.installed(active)));
+        await installer.install(next, active && (await versions.installed(active)), earlier?.traces);
         this.options.log.info({ name: owner.name, content: revision.content }, 'installed');
       }
     } catch (error) {
@@ -121,10 +116,21 @@ export class InstallLoop {
         await this.recordFailure(bundle, request, error, revision);
       throw error;
     }
-    await this.discardAllBut(context, revision.content);
+    return this.discardAllBut(context, revision.content);
   }
 
-  private async discardAllBut(context: Context, content: string): Promise<void> {
+  /** Undefined once this BundleDeployment has begun to write objects, since those are no sign of a restore. */
+  private async earlierInstall(context: Context, sourceHash: string): Promise<EarlierInstall | undefined> {
+    const { bundle, versions } = context;
+    const active = bundle.status?.install?.active;
+    if (active && hasRestoredStatus(bundle)) {
+      const traces = { marked: true, orphanedContent: false, content: active.content };
+      return { traces, version: await versions.installed(active) };
+    }
+    return installedEntries(bundle.status?.inventory).length > 0 ? undefined : versions.earlier(sourceHash);
+  }
+
+  private async discardAllBut(context: Context, content: string): Promise<undefined> {
     if (!(await this.store.hasOtherVersions(context.owner, content))) return;
     const { active, target } = await context.reread();
     if (active?.content === content && !target)
@@ -147,21 +153,6 @@ export class InstallLoop {
     }));
   }
 
-  private async recreate(context: Context): Promise<number | undefined> {
-    const { bundle, installer, versions } = context;
-    const missing = toRecreate(bundle);
-    const active = bundle.status?.install?.active;
-    if (missing.length === 0 || !active) return undefined;
-    if (!isDeepStrictEqual((await context.reread()).active, active)) return RECREATE_CHECK_MS;
-    const installed = await versions.installed(active);
-    if (!installed)
-      throw new Error("cannot recreate deleted objects: the installed version's content is lost");
-    const objects = (await installer.recreate(missing, installed)).map(describeRef);
-    if (objects.length > 0)
-      this.options.log.info({ name: bundle.metadata.name, objects }, 'recreated deleted objects');
-    return RECREATE_CHECK_MS;
-  }
-
   private async release(context: Context): Promise<undefined> {
     const { bundle, owner, installer, signal } = context;
     if (!bundle.status?.install) return;
@@ -179,38 +170,7 @@ export class InstallLoop {
     await context.record((install) => ({ ...install, failure: { request, step: 'Apply', message } }));
   }
 
-  /** Asks the API server, since the cache leaves out the bundles of other provisioners. */
-  private async isInstalling(name: string, signal: AbortSignal): Promise<boolean> {
-    const request = { path: pathOf(BUNDLE_DEPLOYMENTS, { name }), signal };
-    const other = await this.options.transport.json<BundleDeployment>(request).catch(ignoreNotFound);
-    return other !== undefined && sourceOf(other.spec) !== undefined;
-  }
-
   private contextFor(bundle: Bundle, signal: AbortSignal): Context {
-    const { transport, discovery, writer, namespace } = this.options;
-    const { metadata, spec } = bundle;
-    const { name, uid = '' } = metadata;
-    const owner = { name, uid, adopt: spec.adopt ?? false, deleteAll: spec.deletionPolicy === 'DeleteAll' };
-    const account = spec.serviceAccount && {
-      namespace: spec.installNamespace ?? namespace,
-      ...spec.serviceAccount,
-    };
-    const amend = (change: (status: BundleStatus) => BundleStatus): Promise<BundleStatus> =>
-      writer.amend(bundle, change, signal);
-    return {
-      bundle,
-      owner,
-      signal,
-      installer: new Installer({
-        client: new ObjectClient(transport, discovery, signal, account),
-        owner,
-        locks: this.locks,
-        isInstalling: (other) => this.isInstalling(other, signal),
-        record: amend,
-      }),
-      versions: new Versions({ ...this.options, store: this.store }, bundle, owner, signal),
-      record: (change) => amend((status) => ({ ...status, install: change(status.install ?? {}) })),
-      reread: async () => (await amend((status) => status)).install ?? {},
-    };
+    return contextFor({ ...this.options, store: this.store, locks: this.locks }, bundle, signal);
   }
 }

@@ -5,6 +5,7 @@ import { messageOf } from '../../api/text.js';
 import type { BundleDeployment, Revision, Source } from '../../api/types.js';
 import type { ContentStore } from '../../install/content-store.js';
 import type { Version } from '../../install/installer.js';
+import type { Traces } from '../../install/restore.js';
 import type { Owner } from '../../install/ownership.js';
 import { retryTransient } from '../../kube/backoff.js';
 import { hasCode } from '../../kube/errors.js';
@@ -13,9 +14,17 @@ import type { Transport } from '../../kube/transport.js';
 import { unpack } from '../../sources/unpack.js';
 import type { Bundle } from '../bundles.js';
 import { RecordError, type StatusWriter } from '../status-writer.js';
+import { labelledContent } from './installed-label.js';
 
 /** The source could not be fetched, or does not hold a valid bundle. */
 export class UnpackError extends Error {}
+
+/** What is left of an install that the status knows nothing of, or that was made under another uid. */
+export interface EarlierInstall {
+  traces: Traces;
+  /** The version that it installed, if that is still stored. */
+  version?: Version;
+}
 
 export interface VersionOptions {
   transport: Transport;
@@ -35,19 +44,45 @@ export class Versions {
   ) {}
 
   /** What the spec asks for. A tag or branch is resolved only when `sourceHash` is new. */
-  async wanted(request: string, sourceHash: string): Promise<Version> {
+  async wanted(request: string, sourceHash: string, earlier?: Revision): Promise<Version> {
     const { spec, status } = this.bundle;
     const { store } = this.options;
     const asked = { request, source: sourceHash, namespace: spec.installNamespace ?? this.options.namespace };
-    const known = [status?.install?.target, status?.install?.active].find(
+    const known = [status?.install?.target, status?.install?.active, earlier].find(
       (each) => each?.source === sourceHash,
     );
     const stored = known && (await store.load(this.owner, known.content, this.signal));
     if (stored && isPlain(spec)) return { revision: { ...known, ...asked }, objects: stored };
 
     const { objects, ...found } = await this.fetch(known);
-    await store.save(this.owner, found.content, objects, this.signal);
-    return { revision: { ...asked, ...found }, objects };
+    return this.save({ revision: { ...asked, ...found }, objects });
+  }
+
+  /** For a bundle with no record of an install. */
+  async earlier(sourceHash: string): Promise<EarlierInstall> {
+    const { store, namespace } = this.options;
+    const labelled = labelledContent(this.bundle);
+    const all = await store.find(this.owner, this.signal);
+    const candidate = labelled
+      ? all.find(({ content }) => content === labelled)
+      : all.find(({ revision }) => all.length === 1 || revision?.source === sourceHash);
+    // What this very BundleDeployment stored, in an attempt that failed, says nothing about the objects.
+    const stored = labelled || candidate?.ownerUid !== this.owner.uid ? candidate : undefined;
+    const orphanedContent = all.some(({ ownerUid }) => !ownerUid);
+    const traces = { marked: labelled !== undefined, orphanedContent, content: labelled ?? stored?.content };
+    const objects = stored && (await store.load(this.owner, stored.content, this.signal));
+    if (!objects) return { traces };
+    const unknown = { request: '', source: '', namespace: this.bundle.spec.installNamespace ?? namespace };
+    return {
+      traces,
+      version: { revision: { ...unknown, ...stored.revision, content: stored.content }, objects },
+    };
+  }
+
+  /** Saving a version again makes this BundleDeployment the owner of its Secrets. */
+  async save(version: Version): Promise<Version> {
+    await this.options.store.save(this.owner, version.revision, version.objects, this.signal);
+    return version;
   }
 
   /** Undefined if the stored copy was lost and the source no longer gives the same objects. */
@@ -57,8 +92,7 @@ export class Versions {
     if (stored) return { revision, objects: stored };
     const fetched = await this.fetch(revision).catch(() => undefined);
     if (fetched?.content !== revision.content) return undefined;
-    await store.save(this.owner, revision.content, fetched.objects, this.signal);
-    return { revision, objects: fetched.objects };
+    return this.save({ revision, objects: fetched.objects });
   }
 
   private async fetch(

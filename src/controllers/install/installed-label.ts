@@ -1,0 +1,45 @@
+import { hashOf } from '../../api/hash.js';
+import { BUNDLE_DEPLOYMENTS, CONTROLLER_NAME, GROUP } from '../../api/names.js';
+import type { KubeObject } from '../../api/object.js';
+import { messageOf } from '../../api/text.js';
+import { retryTransient } from '../../kube/backoff.js';
+import { MERGE_PATCH, pathOf } from '../../kube/resource.js';
+import type { Bundle } from '../bundles.js';
+import type { Shared } from '../caches.js';
+
+/**
+ * A restore drops a BundleDeployment's status but keeps its labels, so this is how one that is restored ahead of its
+ * objects knows that it is no first install. The value includes a hash of the name, which a renamed copy will not match.
+ */
+const INSTALLED_LABEL = `${GROUP}/installed`;
+
+/** The hash of the content that the label says was installed. */
+export function labelledContent({ metadata: { name, labels } }: Bundle): string | undefined {
+  const [nameHash, content] = labels?.[INSTALLED_LABEL]?.split('-') ?? [];
+  return nameHash === hashOf(name) ? content : undefined;
+}
+
+/** With no content, removes the label. An admission policy may forbid the write, and that fails no install. */
+export async function labelInstalled(
+  { transport, bundles, log }: Pick<Shared, 'transport' | 'bundles' | 'log'>,
+  bundle: Bundle,
+  content: string | undefined,
+  signal: AbortSignal,
+): Promise<void> {
+  const { name, uid } = bundle.metadata;
+  if (labelledContent(bundles.get(name) ?? bundle) === content) return;
+  const request = {
+    method: 'PATCH',
+    path: pathOf(BUNDLE_DEPLOYMENTS, { name }),
+    query: { fieldManager: CONTROLLER_NAME },
+    headers: MERGE_PATCH,
+    body: { metadata: { uid, labels: { [INSTALLED_LABEL]: content ? `${hashOf(name)}-${content}` : null } } },
+    signal,
+  } as const;
+  try {
+    bundles.update(await retryTransient(() => transport.json<KubeObject>(request), signal));
+  } catch (error) {
+    signal.throwIfAborted();
+    log.warn({ name, error: messageOf(error) }, `cannot write the label ${INSTALLED_LABEL}`);
+  }
+}
