@@ -117,9 +117,9 @@ export class ContentStore {
   }
 
   /** Whether any other version is stored, including one that an earlier leader did not get to delete. */
-  async hasOtherVersions(owner: Owner, content: string): Promise<boolean> {
+  async hasOtherVersions(owner: Owner, kept: readonly string[]): Promise<boolean> {
     await (this.listed ??= this.listVersions());
-    return [...(this.versions.get(owner.name) ?? [])].some((each) => each !== content);
+    return [...(this.versions.get(owner.name) ?? [])].some((each) => !kept.includes(each));
   }
 
   /** Drops what is cached about a deleted bundle. With no name, lists the store again: the leader has changed. */
@@ -128,14 +128,17 @@ export class ContentStore {
     else this.listed = undefined;
   }
 
-  /** Deletes every version but one, or with none given, all. */
-  async discard(owner: Owner, except: string | undefined, signal: AbortSignal): Promise<void> {
-    const labelSelector = `${BUNDLE_LABEL}=${owner.name}${except ? `,${CONTENT_LABEL}!=${except}` : ''}`;
+  /** Deletes every version that is not listed. */
+  async discard(owner: Owner, kept: readonly string[], signal: AbortSignal): Promise<void> {
+    const labelSelector = [
+      `${BUNDLE_LABEL}=${owner.name}`,
+      ...kept.map((each) => `${CONTENT_LABEL}!=${each}`),
+    ].join();
     const path = pathOf(SECRETS, { namespace: this.namespace });
     await this.send({ method: 'DELETE', path, query: { labelSelector }, signal }).catch((error: unknown) => {
       throw new Error(`cannot delete the stored content of earlier versions: ${messageOf(error)}`);
     });
-    this.versions.set(owner.name, new Set(except ? [except] : []));
+    this.versions.set(owner.name, new Set(kept));
   }
 
   private async listVersions(): Promise<void> {

@@ -18,6 +18,7 @@ import { containsAny, isKept, isNeverRecreated, isOwn, type Owner } from './owne
 import { inParallel } from './parallel.js';
 import { disown, prune } from './prune.js';
 import { isRestore, restore, type Traces } from './restore.js';
+import { isRolledBack, rollbackFailure, upgradeRecord, withoutPrunedJobs } from './rollback.js';
 
 export interface Version {
   revision: Revision;
@@ -110,7 +111,12 @@ export class Installer {
     const keys = [...objects].filter(([, { kind }]) => kind !== 'Namespace').map(([key]) => key);
     return locks.withLocks(keys, async () => {
       const changes = await checkOwnership(client, wanted, owner, isInstalling);
-      return action({ revision, objects, changes, findPrevious });
+      return action({
+        revision,
+        objects: revision.replaces ? withoutPrunedJobs(objects, changes) : objects,
+        changes,
+        findPrevious,
+      });
     });
   }
 
@@ -127,7 +133,7 @@ export class Installer {
     await record((status) => ({
       ...status,
       inventory: withCommitted(withPlanned(status.inventory, objects), objects),
-      install: { active: revision, uid: owner.uid, note, awaited },
+      install: { active: revision, uid: owner.uid, note, awaited, failure: rollbackFailure(revision) },
     }));
     return true;
   }
@@ -140,20 +146,25 @@ export class Installer {
       return {
         ...status,
         inventory: withPlanned(status.inventory, objects),
-        install: { ...status.install, target, note },
+        install: { ...status.install, target, note, upgrade: upgradeRecord(status, target) },
       };
     });
     const entries = new Map(installedEntries(planned.inventory).map((entry) => [keyOf(entry), entry]));
     const dropped = [...entries.keys()].flatMap((key) => (objects.has(key) ? [] : (findPrevious(key) ?? [])));
-    const due = this.markContainers(changes, dropped).flatMap((change) => {
-      const entry = entries.get(keyOf(refOf(change.object)));
-      // What an earlier attempt applied, or an uninstall left, is not forced back to its manifest.
-      const leftOver = !planned.install?.active && change.live && isOwn(change.live, owner);
-      const resumed =
-        leftOver || entry?.applied === target.content ? { ...change, previous: change.object } : change;
-      const madeBefore = entry?.stage !== 'Planned' || entry.applied !== undefined;
-      return madeBefore && staysGone(resumed) ? [] : resumed;
-    });
+    const all = this.markContainers(changes, dropped);
+    const spared = new Set(target.replaces ? all.filter((change) => !isRolledBack(change)) : []);
+    await inParallel([...spared], (change) => takeBack(client, change, owner));
+    const due = all
+      .filter((change) => !spared.has(change))
+      .flatMap((change) => {
+        const entry = entries.get(keyOf(refOf(change.object)));
+        // What an earlier attempt applied, or an uninstall left, is not forced back to its manifest.
+        const leftOver = !planned.install?.active && change.live && isOwn(change.live, owner);
+        const resumed =
+          leftOver || entry?.applied === target.content ? { ...change, previous: change.object } : change;
+        const madeBefore = entry?.stage !== 'Planned' || entry.applied !== undefined;
+        return madeBefore && staysGone(resumed) ? [] : resumed;
+      });
     const applied = new Set<string>();
     try {
       await applyAll(client, due, owner, (object) => applied.add(keyOf(refOf(object))));
@@ -174,7 +185,9 @@ export class Installer {
     let released: ObjectRef[] = [];
     if (dropped.length > 0) {
       await record((status) => ({ ...status, inventory: withCommitted(status.inventory, objects) }));
-      released = await prune(client, dropped, [...objects.values()].map(refOf), owner);
+      // Nobody asked for a rollback, so it deletes no data, whatever the deletion policy.
+      const policy = { ...owner, deleteAll: owner.deleteAll && !revision.replaces };
+      released = await prune(client, dropped, [...objects.values()].map(refOf), policy);
     }
     await label(revision.content);
     const note =
@@ -183,7 +196,14 @@ export class Installer {
     await record((status) => ({
       ...status,
       inventory: withoutLeaving(withCommitted(status.inventory, objects)),
-      install: { active: revision, uid: owner.uid, note },
+      install: {
+        active: revision,
+        uid: owner.uid,
+        note,
+        failure: rollbackFailure(revision, note),
+        lastHealthy: status.install?.lastHealthy,
+        upgrade: revision.replaces ? undefined : status.install?.upgrade,
+      },
     }));
   }
 

@@ -18,6 +18,13 @@ export function installedEntries(inventory: Inventory = []): InventoryEntry[] {
   return inventory.filter(({ observed }) => !observed);
 }
 
+/** When each failure that has not cleared began, earliest first. */
+export function failureTimes(inventory: Inventory): string[] {
+  return installedEntries(inventory)
+    .flatMap(({ memory }) => memory?.failingSince ?? [])
+    .sort(compareText);
+}
+
 /** Lists what is about to be applied. The installed version's entries stay as they are, and are still probed. */
 export function withPlanned(inventory: Inventory = [], objects: Objects): InventoryEntry[] {
   const entries = new Map(inventory.map((entry) => [keyOf(entry), entry]));

@@ -40,9 +40,13 @@ export function isMarkedKept({ metadata }: KubeObject): boolean {
   return metadata.annotations?.[RESOURCE_POLICY] === 'keep';
 }
 
+export function holdsData(object: KubeObject): boolean {
+  return HOLDS_DATA.has(groupKindOf(object));
+}
+
 /** Whether an object stays in the cluster when it is pruned or its bundle is deleted. */
 export function isKept(object: KubeObject, owner: Owner): boolean {
-  return isMarkedKept(object) || (!owner.deleteAll && HOLDS_DATA.has(groupKindOf(object)));
+  return isMarkedKept(object) || (!owner.deleteAll && holdsData(object));
 }
 
 /** Tells whether a Namespace or a CRD contains one of these objects, so that deleting it would delete them too. */

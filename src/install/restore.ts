@@ -3,7 +3,15 @@ import { applyAll, preview, takeBack, type Change } from './apply.js';
 import { compareWithPreview, wasAppliedByUs } from './field-sets.js';
 import { noteOn } from './notes.js';
 import type { ObjectClient } from './object-client.js';
-import { isBundleReference, isKept, isNeverRecreated, isOwn, RELEASED_BY, type Owner } from './ownership.js';
+import {
+  holdsData,
+  isBundleReference,
+  isMarkedKept,
+  isNeverRecreated,
+  isOwn,
+  RELEASED_BY,
+  type Owner,
+} from './ownership.js';
 import { inParallel } from './parallel.js';
 
 /** What shows, apart from its objects, that a BundleDeployment was installed before it got its present uid or status. */
@@ -19,7 +27,7 @@ export interface Traces {
 /** Whether a plain deletion of the bundle explains why this object of its own is still there. */
 function isLeftByUninstall(live: KubeObject, owner: Owner): boolean {
   const { annotations, ownerReferences = [] } = live.metadata;
-  if (isKept(live, { ...owner, deleteAll: false }) || annotations?.[RELEASED_BY]) return true;
+  if (holdsData(live) || isMarkedKept(live) || annotations?.[RELEASED_BY]) return true;
   // The garbage collector has not got to it yet.
   return (
     wasAppliedByUs(live) && ownerReferences.some((each) => isBundleReference(each) && each.uid !== owner.uid)

@@ -7,10 +7,12 @@ import { create } from 'tar';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { DEFAULT_NAMESPACE } from '../../src/api/names.js';
 import type { KubeObject } from '../../src/api/object.js';
+import type { BundleStatus } from '../../src/api/types.js';
 import {
   bundleDeployment,
   configMap,
   inlineBundle,
+  installStateIs,
   namespace,
   verdictIs,
   verdictsIn,
@@ -212,4 +214,88 @@ test('a source that is unreachable after a restart changes no verdict, and is no
   await expect.poll(() => verdictsIn(statuses)).toEqual(['Healthy', 'Broken', 'Healthy']);
   expect((await cluster.get('configmap', 'fetched')).data).toEqual({ from: 'afar' });
   expect(attempts).toBe(0);
+
+  // Nor is it asked when the BundleDeployment is restored beside its stored content.
+  const { metadata, spec } = (await cluster.bundle('far'))!;
+  await admin.delete(bundleDeployment('far', {}));
+  await admin.create(bundleDeployment('far', spec, { labels: metadata.labels }));
+  await cluster.until('far', installStateIs('InstallationSucceeded', 'took back 1 of its 1 objects'));
+  expect(attempts).toBe(0);
 });
+
+test('a kill at any write of a rollback still ends at the last Healthy version, once', async () => {
+  const health = {
+    ignore: [{ kind: 'PersistentVolumeClaim' }],
+    probes: [
+      {
+        name: 'works',
+        selector: { kind: 'ConfigMap', name: 'settings' },
+        cel: { rule: "self.data.works == 'yes'", failed: "self.data.works == 'no'" },
+      },
+    ],
+  };
+  const spec = { rollbackOnFailure: true, deletionPolicy: 'DeleteAll', health };
+  const good = [configMap('settings', { works: 'yes' }), configMap('old')];
+  const bad = [configMap('settings', { works: 'no' }), configMap('new'), volumeClaim('data')];
+  const writesOf = (name: string, from: number) => {
+    const writes = proxy.calls.slice(from).filter((call) => stepOf(call, name));
+    const decision = writes.findIndex(({ body }) => body.includes('replaces'));
+    // A write that met a conflict is sent again, and counts once.
+    return [...new Set(writes.slice(decision < 0 ? Infinity : decision).map((call) => stepOf(call, name)))];
+  };
+
+  async function upgradeBadly(name: string) {
+    await admin.apply(inlineBundle(name, good, spec));
+    await cluster.until(name, verdictIs('Healthy'));
+    const statuses = await cluster.record(name);
+    await admin.apply(inlineBundle(name, bad, spec));
+    return statuses;
+  }
+
+  async function expectRolledBack(name: string, statuses: BundleStatus[]) {
+    await cluster.until(name, installStateIs('UpgradeFailed', 'rolled back'));
+    const status = await cluster.until(
+      name,
+      ({ install, inventory }) => !install?.target && inventory?.length === 3,
+    );
+    await expect.poll(() => storedVersions(name), { message: name }).toEqual([statuses[0]?.activeBundle]);
+    const objects = await objectsOf(name);
+    expect(Object.keys(objects).sort(), name).toEqual(['data', 'old', 'settings']);
+    expect(objects.settings?.data, name).toEqual({ works: 'yes' });
+    expect(
+      objects.data?.metadata.deletionTimestamp ?? objects.data?.metadata.ownerReferences,
+      name,
+    ).toBeUndefined();
+    const contents = statuses.map(({ install }) => install?.active?.content);
+    expect(contents.filter((each, index) => each !== contents[index - 1]).length, name).toBeLessThanOrEqual(
+      3,
+    );
+    expect(status.install?.active?.content, name).toBe(contents[0]);
+  }
+
+  let controller = await start();
+  await expectRolledBack('trial', await upgradeBadly('trial'));
+  const count = writesOf('trial', 0).length;
+  expect(count).toBeGreaterThan(8);
+
+  // The state before each write is the state after the one before it, so holding each request covers both.
+  for (let first = 0; first < count; first += WORKERS) {
+    const from = proxy.calls.length;
+    const batch = Array.from({ length: Math.min(WORKERS, count - first) }, (_, index) => first + index).map(
+      (write) => {
+        const name = `back-${write}`;
+        const reached = (call: Call) => stepOf(call, name) && writesOf(name, from).length > write;
+        return { name, hold: proxy.inject(reached, { hold: 'request' }) };
+      },
+    );
+    const recordings = await Promise.all(batch.map(({ name }) => upgradeBadly(name)));
+    await expect
+      .poll(() => batch.filter(({ hold }) => hold.hits.length === 0).map(({ name }) => name))
+      .toEqual([]);
+    await controller.stop('SIGKILL');
+    proxy.cut();
+    for (const { hold } of batch) hold.lift();
+    controller = await start();
+    await Promise.all(batch.map(({ name }, index) => expectRolledBack(name, recordings[index]!)));
+  }
+}, 480_000);

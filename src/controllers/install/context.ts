@@ -21,6 +21,8 @@ export interface Context {
   installer: Installer;
   versions: Versions;
   signal: AbortSignal;
+  amend: (change: (status: BundleStatus) => BundleStatus) => Promise<BundleStatus>;
+  /** Amends only `status.install`. */
   record(change: (install: InstallRecord) => InstallRecord): Promise<unknown>;
   /** The record as the API server has it now. */
   reread(): Promise<InstallRecord>;
@@ -61,6 +63,7 @@ export function contextFor(
       label: (content) => labelInstalled(options, bundle, content, signal),
     }),
     versions: new Versions(options, bundle, owner, signal),
+    amend,
     record: (change) => amend((status) => ({ ...status, install: change(status.install ?? {}) })),
     reread: async () => (await amend((status) => status)).install ?? {},
   };

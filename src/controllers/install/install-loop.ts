@@ -1,16 +1,19 @@
+import { isDeepStrictEqual } from 'node:util';
 import { sourceOf } from '../../api/bundle.js';
 import { LIMITS } from '../../api/names.js';
 import { messageOf, printable, truncate } from '../../api/text.js';
-import type { Revision } from '../../api/types.js';
+import type { InstallRecord, Revision } from '../../api/types.js';
 import { ContentStore } from '../../install/content-store.js';
 import { installedEntries } from '../../install/inventory.js';
 import { ObjectLocks } from '../../install/object-locks.js';
+import { rollbackFailure } from '../../install/rollback.js';
 import type { Bundle } from '../bundles.js';
 import type { Shared } from '../caches.js';
 import { RecordError } from '../status-writer.js';
 import { isInterrupted } from '../work-queue.js';
 import { contextFor, type Context } from './context.js';
 import { MissingObjects } from './missing-objects.js';
+import { Rollbacks } from './rollback.js';
 import { hasRukPakFinalizer, removeRukPakFinalizers } from './rukpak.js';
 import { SourceWatch } from './source-watch.js';
 import { UnpackError, type EarlierInstall } from './versions.js';
@@ -24,11 +27,20 @@ function hasRestoredStatus({ metadata, status }: Bundle): boolean {
   return (status?.install?.uid ?? metadata.uid) !== metadata.uid;
 }
 
+function withActive(install: InstallRecord, active: Revision): InstallRecord {
+  return { ...install, active, failure: rollbackFailure(active, install.note) };
+}
+
+function contentInUse({ active, lastHealthy }: InstallRecord): string[] {
+  return [...new Set([active, lastHealthy].flatMap((revision) => revision?.content ?? []))];
+}
+
 /** Makes the cluster hold what a bundle's source holds. It keeps `status.install`; the health loop reports on it. */
 export class InstallLoop {
   private readonly store: ContentStore;
   private readonly sources: SourceWatch;
   private readonly missing: MissingObjects;
+  private readonly rollbacks = new Rollbacks();
   private readonly locks = new ObjectLocks();
 
   constructor(private readonly options: InstallLoopOptions) {
@@ -44,7 +56,9 @@ export class InstallLoop {
     if (before.metadata.deletionTimestamp !== after.metadata.deletionTimestamp) return 'restart';
     if (hasRukPakFinalizer(after) || (before.status?.install && !after.status?.install)) return 'enqueue';
     if (hasRestoredStatus(after) && !hasRestoredStatus(before)) return 'restart';
-    return this.missing.hasNewWork(before, after) ? 'enqueue' : undefined;
+    return this.missing.hasNewWork(before, after) || this.rollbacks.hasNewWork(before, after)
+      ? 'enqueue'
+      : undefined;
   }
 
   /** Each source host has its own workers, and so do retries, so a hung host or a failing bundle delays no others. */
@@ -65,31 +79,36 @@ export class InstallLoop {
       await removeRukPakFinalizers(transport, bundle, signal);
     if (!bundle?.request || bundle.metadata.deletionTimestamp) this.sources.forget(name);
     if (!bundle) this.store.forget(name);
+    if (!bundle) this.rollbacks.forget(name);
     if (!bundle?.status?.install?.awaited) this.missing.forget(name);
     if (!bundle || bundle.metadata.deletionTimestamp) return undefined;
 
     const context = this.contextFor(bundle, signal);
     if (observeOnly) return this.decline(context);
     if (!bundle.request) return this.release(context);
+    // First, so that a Healthy version is remembered before an upgrade replaces it.
+    const rollbackIn = hasRestoredStatus(bundle) ? undefined : await this.rollbacks.reconcile(context);
+    if (rollbackIn === 0) return 0;
     // A failure to recreate must not block an upgrade, nor the reverse.
     const [recreated] = await Promise.allSettled([
       hasRestoredStatus(bundle) ? undefined : this.missing.reconcile(context),
     ]);
     const delay = await this.converge(context, bundle.request);
     if (recreated.status === 'rejected') throw recreated.reason;
-    return delay ?? recreated.value;
+    return Math.min(...[delay, recreated.value, rollbackIn].map((each) => each ?? Infinity));
   }
 
   /** Resolves to 0 after it has taken back a stored version, since the spec may ask for an upgrade from that. */
   private async converge(context: Context, request: string): Promise<0 | undefined> {
     const { bundle, owner, installer, versions, signal } = context;
-    const { active, target, failure } = bundle.status?.install ?? {};
+    const { active, target, failure, note } = bundle.status?.install ?? {};
     const sourceHash = this.sources.hashOf(bundle);
     if (sourceHash === undefined) return undefined;
     const inPlace = !target && active?.request === request && !hasRestoredStatus(bundle);
     if (inPlace && active.source === sourceHash) {
-      if (failure) await context.record((install) => ({ ...install, failure: undefined }));
-      return this.discardAllBut(context, active.content);
+      if (!isDeepStrictEqual(failure, rollbackFailure(active, note)))
+        await context.record((install) => withActive(install, active));
+      return this.discardUnused(context);
     }
 
     let revision: Revision | undefined;
@@ -106,7 +125,7 @@ export class InstallLoop {
         if (await installer.restore(version, earlier.traces)) return 0;
       }
       if (inPlace && active.content === revision.content) {
-        await context.record((install) => ({ ...install, active: revision, failure: undefined }));
+        await context.record((install) => withActive(install, next.revision));
       } else {
         await installer.install(next, active && (await versions.installed(active)), earlier?.traces);
         this.options.log.info({ name: owner.name, content: revision.content }, 'installed');
@@ -116,7 +135,7 @@ export class InstallLoop {
         await this.recordFailure(bundle, request, error, revision);
       throw error;
     }
-    return this.discardAllBut(context, revision.content);
+    return this.discardUnused(context);
   }
 
   /** Undefined once this BundleDeployment has begun to write objects, since those are no sign of a restore. */
@@ -130,11 +149,12 @@ export class InstallLoop {
     return installedEntries(bundle.status?.inventory).length > 0 ? undefined : versions.earlier(sourceHash);
   }
 
-  private async discardAllBut(context: Context, content: string): Promise<undefined> {
-    if (!(await this.store.hasOtherVersions(context.owner, content))) return;
-    const { active, target } = await context.reread();
-    if (active?.content === content && !target)
-      await this.store.discard(context.owner, content, context.signal);
+  private async discardUnused(context: Context): Promise<undefined> {
+    const { owner, signal } = context;
+    const cached = this.options.bundles.get(owner.name)?.status?.install ?? {};
+    if (!(await this.store.hasOtherVersions(owner, contentInUse(cached)))) return;
+    const install = await context.reread();
+    if (install.active && !install.target) await this.store.discard(owner, contentInUse(install), signal);
   }
 
   private async recordFailure(
@@ -143,7 +163,12 @@ export class InstallLoop {
     error: unknown,
     target: Revision | undefined,
   ): Promise<void> {
-    const message = truncate(printable(messageOf(error)), LIMITS.messageBytes);
+    const rollingBack =
+      (target ?? bundle.status?.install?.target)?.replaces && !(error instanceof UnpackError);
+    const message = truncate(
+      printable(`${rollingBack ? 'cannot roll back: ' : ''}${messageOf(error)}`),
+      LIMITS.messageBytes,
+    );
     const failure = { request, step: error instanceof UnpackError ? 'Unpack' : 'Apply', message } as const;
     // The failure may be that the reconcile timed out, so this write needs a signal of its own.
     await this.contextFor(bundle, AbortSignal.timeout(20_000)).record((install) => ({
@@ -158,7 +183,7 @@ export class InstallLoop {
     if (!bundle.status?.install) return;
     // The cache may be stale. If the spec has a source again, this read updates the cache, which aborts the reconcile.
     await context.reread();
-    await this.store.discard(owner, undefined, signal);
+    await this.store.discard(owner, [], signal);
     await installer.release(bundle.status.inventory);
   }
 

@@ -48,14 +48,24 @@ export class Versions {
     const { spec, status } = this.bundle;
     const { store } = this.options;
     const asked = { request, source: sourceHash, namespace: spec.installNamespace ?? this.options.namespace };
-    const known = [status?.install?.target, status?.install?.active, earlier].find(
-      (each) => each?.source === sourceHash,
-    );
+    const revisions = [status?.install?.target, status?.install?.active, earlier];
+    const known = revisions.find((each) => each?.source === sourceHash);
+    if (known?.replaces) return this.rolledBack({ ...known, request });
     const stored = known && (await store.load(this.owner, known.content, this.signal));
     if (stored && isPlain(spec)) return { revision: { ...known, ...asked }, objects: stored };
 
     const { objects, ...found } = await this.fetch(known);
+    // A source that is written differently, or a ConfigMap that was touched, may still hold the version that failed.
+    const rollback = revisions.find((each) => each?.replaces?.content === found.content);
+    if (rollback) return this.rolledBack({ ...rollback, request, source: sourceHash });
     return this.save({ revision: { ...asked, ...found }, objects });
+  }
+
+  /** It is saved again so that a restore, which reads the stored revision, does not retry the failed version. */
+  private async rolledBack(revision: Revision): Promise<Version> {
+    const version = await this.installed(revision);
+    if (!version) throw new Error("the last Healthy version's stored content is lost");
+    return this.save(version);
   }
 
   /** For a bundle with no record of an install. */

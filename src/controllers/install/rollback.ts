@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from 'node:util';
+import { conditionOf } from '../../api/bundle.js';
+import { LIMITS } from '../../api/names.js';
+import { truncate } from '../../api/text.js';
+import type { BundleStatus, InstallRecord } from '../../api/types.js';
+import { failureTimes, installedEntries } from '../../install/inventory.js';
+import { rollbackFailure } from '../../install/rollback.js';
+import type { Bundle } from '../bundles.js';
+import type { Context } from './context.js';
+import { Delays } from './delays.js';
+
+/** The cause is written after the verdict, as a change of wording, and the health loop may hold one of those for 10 s. */
+const CAUSE_WAIT_MS = 12_000;
+const NODE_FAULTS = ['NodeDown', 'NodeCordoned'];
+/** The causes that a node's trouble does not produce, not even while the node recovers. */
+const VERSION_FAULTS = ['ImagePull', 'CrashLoop', 'OutOfMemory', 'MissingDependency', 'Quota'];
+
+export type Step = 'forgetHealthy' | 'rememberHealthy' | 'blameNode' | 'rollBack' | 'rollBackUnlessExplained';
+
+/** What `spec.rollbackOnFailure` calls for, given the verdict on the installed version. */
+export function nextStep(
+  { spec, request }: Pick<Bundle, 'spec' | 'request'>,
+  status: BundleStatus = {},
+): Step | undefined {
+  const { active, target, lastHealthy, upgrade } = status.install ?? {};
+  if (!spec.rollbackOnFailure) return lastHealthy && 'forgetHealthy';
+  const { health, inventory } = status;
+  if (!active || target || !health?.version?.startsWith(active.content)) return undefined;
+  if (lastHealthy?.content === active.content && lastHealthy.namespace === active.namespace) return undefined;
+  // A failure that has not lasted for `brokenAfter` yet still reads as Healthy.
+  if (health.state === 'Healthy') return failureTimes(inventory).length === 0 ? 'rememberHealthy' : undefined;
+  if (health.state !== 'Broken' || active.request !== request || active.replaces) return undefined;
+  if (!lastHealthy || lastHealthy.content === active.content) return undefined;
+
+  // An object stays Broken until it passes, so the upgrade that mends an older failure is Broken while it rolls out.
+  const broken = installedEntries(inventory).filter(({ memory }) => memory?.verdict === 'Broken');
+  if (failureTimes(broken).every((time) => time <= (upgrade?.lastFailure ?? ''))) return undefined;
+  const reason = health.rootCause?.reason ?? 'Other';
+  if (NODE_FAULTS.includes(reason)) return upgrade?.nodeFault ? undefined : 'blameNode';
+  if (VERSION_FAULTS.includes(reason)) return 'rollBack';
+  return upgrade?.nodeFault ? undefined : 'rollBackUnlessExplained';
+}
+
+/**
+ * A rollback is an ordinary upgrade to the last Healthy content, under the present spec's hashes. So it resumes after
+ * a crash like any other, and the spec counts as installed until its source changes.
+ */
+function withRollback(name: string, status: BundleStatus): InstallRecord {
+  const { install = {} } = status;
+  const { active, lastHealthy } = install;
+  if (!active || !lastHealthy) return install;
+  const why = conditionOf(status, 'Healthy')?.message;
+  const message = truncate(
+    `rolled back to ${name}-${lastHealthy.content}, because ${name}-${active.content} was Broken: ${why}`,
+    LIMITS.messageBytes / 2,
+  );
+  const { request, source, content } = active;
+  const target = { ...lastHealthy, request, source, replaces: { content, message } };
+  return { ...install, target, failure: rollbackFailure(target) };
+}
+
+function afterStep(step: Step, name: string, status: BundleStatus): InstallRecord {
+  const { install = {} } = status;
+  if (step === 'forgetHealthy') return { ...install, lastHealthy: undefined, upgrade: undefined };
+  if (step === 'rememberHealthy') return { ...install, lastHealthy: install.active, upgrade: undefined };
+  if (step === 'blameNode')
+    return {
+      ...install,
+      upgrade: { content: install.active?.content ?? '', ...install.upgrade, nodeFault: true },
+    };
+  return withRollback(name, status);
+}
+
+/** Keeps `status.install.lastHealthy`, and decides when to go back to it. */
+export class Rollbacks {
+  private readonly causes = new Delays(CAUSE_WAIT_MS);
+
+  hasNewWork(before: Bundle, after: Bundle): boolean {
+    return nextStep(after, after.status) !== nextStep(before, before.status);
+  }
+
+  /** Resolves to the milliseconds until it should run again: 0 if it has written the status. */
+  async reconcile({ bundle, owner: { name }, amend }: Context): Promise<number | undefined> {
+    const step = nextStep(bundle, bundle.status);
+    const active = bundle.status?.install?.active;
+    if (step !== 'rollBackUnlessExplained') this.forget(name);
+    else {
+      const wait = this.causes.remaining(name, active?.content ?? '');
+      if (wait > 0) return wait;
+    }
+    if (!step) return undefined;
+    await amend((status) => {
+      // A version that was Healthy for a moment still was; any other step needs its verdict to hold now.
+      const holds = step === 'rememberHealthy' || nextStep(bundle, status) === step;
+      return holds && isDeepStrictEqual(status.install?.active, active)
+        ? { ...status, install: afterStep(step, name, status) }
+        : status;
+    });
+    return 0;
+  }
+
+  forget(name: string): void {
+    this.causes.forget(name);
+  }
+}

@@ -1,0 +1,66 @@
+import { expect, test } from 'vitest';
+import type { BundleStatus } from '../../../src/api/types.js';
+import { nextStep, type Step } from '../../../src/controllers/install/rollback.js';
+
+const [BEFORE, AFTER] = ['2030-01-01T00:00:00.000Z', '2030-01-01T00:01:00.000Z'];
+const revision = (content: string) => ({ request: content, source: content, content, namespace: 'shop' });
+const failing = { verdict: 'Broken', failingSince: AFTER };
+
+interface Case {
+  state?: string;
+  version?: string;
+  reason?: string;
+  entry?: object;
+  install?: object;
+  request?: string;
+  enabled?: boolean;
+}
+
+/** By default v2 has replaced a Healthy v1, and crashes. */
+function stepFor({
+  state = 'Broken',
+  version = 'v2',
+  reason = 'CrashLoop',
+  entry,
+  install,
+  request = 'v2',
+  enabled = true,
+}: Case) {
+  const status = {
+    health: { state, version, rootCause: reason ? { reason } : undefined },
+    inventory: [{ apiVersion: 'apps/v1', kind: 'Deployment', name: 'web', memory: failing, ...entry }],
+    install: { active: revision('v2'), lastHealthy: revision('v1'), upgrade: { content: 'v2' }, ...install },
+  };
+  return nextStep({ spec: { rollbackOnFailure: enabled }, request }, status as BundleStatus);
+}
+
+const afterNodeFault = { upgrade: { content: 'v2', nodeFault: true } };
+
+test.each<[string, Case, Step | undefined]>([
+  ['a crash loop rolls back at once', {}, 'rollBack'],
+  ['an unknown cause is waited for', { reason: '' }, 'rollBackUnlessExplained'],
+  ['so is a vague one', { reason: 'NotReady' }, 'rollBackUnlessExplained'],
+  ['a dead node is no fault of the version', { reason: 'NodeDown' }, 'blameNode'],
+  ['nor is a cordoned one', { reason: 'NodeCordoned' }, 'blameNode'],
+  ["nor is a node's slow recovery", { reason: 'NotReady', install: afterNodeFault }, undefined],
+  ['a crash loop after that is', { install: afterNodeFault }, 'rollBack'],
+  ['a verdict on the old version says nothing', { version: 'v1' }, undefined],
+  ['nor does one in the midst of an upgrade', { install: { target: revision('v3') } }, undefined],
+  ['a newer spec goes first', { request: 'v3' }, undefined],
+  ['a version that was Healthy stays', { install: { lastHealthy: revision('v2') } }, undefined],
+  ['a first install has nothing to go back to', { install: { lastHealthy: undefined } }, undefined],
+  ['a rollback is not rolled back', { install: { active: { ...revision('v2'), replaces: {} } } }, undefined],
+  ['an observed object does not count', { entry: { observed: 'objects' } }, undefined],
+  ['an older failure does not count', { install: { upgrade: { lastFailure: AFTER } } }, undefined],
+  ['a newer one does', { install: { upgrade: { lastFailure: BEFORE } } }, 'rollBack'],
+  ['a Healthy version is remembered', { state: 'Healthy', entry: { memory: {} } }, 'rememberHealthy'],
+  [
+    'not while brokenAfter hides a failure',
+    { state: 'Healthy', entry: { memory: { failingSince: AFTER } } },
+    undefined,
+  ],
+  ['Impaired is neither Healthy nor Broken', { state: 'Impaired', entry: { memory: {} } }, undefined],
+  ['turning the setting off frees the stored version', { enabled: false }, 'forgetHealthy'],
+])('%s', (_name, given, expected) => {
+  expect(stepFor(given)).toBe(expected);
+});
