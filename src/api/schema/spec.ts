@@ -134,6 +134,9 @@ export const specSchema = z
       "Take over objects that already exist, unless they are another BundleDeployment's. Default: false.",
     ),
     recreateDeleted: flag('Put back a deleted object, except a volume claim or a Job. Default: true.'),
+    rollbackOnFailure: flag(
+      'Go back to the last Healthy version if a new one turns Broken before it was ever Healthy. Default: false.',
+    ),
     deletionPolicy: z
       .enum(['KeepData', 'DeleteAll'])
       .describe('KeepData (the default) never deletes Namespaces, CRDs, PersistentVolumes or their claims.')

@@ -134,6 +134,10 @@ const revision = z.object({
   content: text('A hash of the objects that the source held.'),
   namespace: text('The namespace given to objects that name none.'),
   resolvedSource,
+  replaces: z
+    .object({ content: text('A hash of the version that failed.'), message: text('How it failed.') })
+    .describe('Set if this is a rollback: the source holds another version than `content`.')
+    .optional(),
 });
 
 export const installSchema = z.object({
@@ -147,7 +151,18 @@ export const installSchema = z.object({
     })
     .describe('The last attempt, if it failed.')
     .optional(),
-  note: text('What the last upgrade left in the cluster instead of pruning it.').optional(),
+  note: text('What the last upgrade kept instead of pruning it, or what a restore found.').optional(),
+  lastHealthy: revision.describe('What rollbackOnFailure goes back to.').optional(),
+  upgrade: z
+    .object({
+      content: text('A hash of the new version.'),
+      lastFailure: text('When the latest failure that is older than the upgrade began.').optional(),
+      nodeFault: flag('A node has been at fault since the upgrade.'),
+    })
+    .describe('An upgrade that has not been Healthy yet.')
+    .optional(),
+  uid: text('The uid of the BundleDeployment that this record was written for.').optional(),
+  awaited: z.array(z.string()).describe('The objects that a restore has not brought back yet.').optional(),
 });
 
 export const statusSchema = z
