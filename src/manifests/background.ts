@@ -1,12 +1,44 @@
+import PQueue from 'p-queue';
+import { memoryBudget, MIB, type MemoryClaim } from './memory.js';
 import type { Manifest } from './objects.js';
 import { parseManifests, type ManifestFile } from './parse.js';
-import { inThread } from './thread.js';
+import { HEAP_MIB, ThreadPool } from './thread-pool.js';
 
-/** Below this, parsing costs less than starting a thread. */
-const SMALL_BYTES = 32 * 1024;
+/** Up to this size, parsing holds up the event loop too briefly to be worth a thread. */
+const INLINE_BYTES = 32 * 1024;
+
+/** Past this size, a thread's garbage costs more than starting a new thread does. */
+const WARM_BYTES = 2 * MIB;
 
 /** More than in any object that etcd can hold, and about what fits into a thread's heap. */
 const MAX_TOKENS = 1_000_000;
+
+/** Two, so that one large bundle does not hold up the rest. Git and zstd have pools of their own. */
+const threads = new ThreadPool<Parameters<typeof parseManifests>, Manifest[]>('manifests/parse-thread.js', 2);
+
+/** Enough to keep the threads busy. A longer line of Helm records waits here, where it claims no memory. */
+const unclaimed = new PQueue({ concurrency: 4 });
+
+const sizeOf = (files: readonly ManifestFile[]): number =>
+  files.reduce((sum, { content }) => sum + content.length, 0);
+
+/** An estimate: the syntax tree on the thread's heap, the text, and the copy of the result. */
+const memoryToParse = (bytes: number): number => Math.min(24 * bytes, HEAP_MIB * MIB) + 2 * bytes;
+
+/** Parses within a claim on the memory budget. It may hand the files' buffers to a thread, which empties them. */
+export async function consumeManifests(
+  files: readonly ManifestFile[],
+  memory: MemoryClaim,
+  maxObjects: number,
+): Promise<Manifest[]> {
+  const limits = { maxObjects, maxTokens: MAX_TOKENS };
+  const bytes = sizeOf(files);
+  if (bytes <= INLINE_BYTES) return parseManifests(files, limits);
+  const transfer = files.map(({ content }) => content);
+  return memory.borrow(memoryToParse(bytes), 'parsing', () =>
+    threads.run([files, limits], { signal: memory.signal, transfer, disposable: bytes > WARM_BYTES }),
+  );
+}
 
 /** `parseManifests` that keeps the event loop free for verdicts and for renewing the leader's Lease. */
 export async function parseManifestsInBackground(
@@ -15,8 +47,12 @@ export async function parseManifestsInBackground(
   maxObjects = Infinity,
 ): Promise<Manifest[]> {
   signal.throwIfAborted();
-  const limits = { maxObjects, maxTokens: MAX_TOKENS };
-  const bytes = files.reduce((sum, { content }) => sum + content.length, 0);
-  if (bytes <= SMALL_BYTES) return parseManifests(files, limits);
-  return inThread('manifests/parse-thread.js', [files, limits], signal);
+  const parse = (): Promise<Manifest[]> => {
+    const copies = files.map(({ path, content }) => ({ path, content: new Uint8Array(content) }));
+    return memoryBudget.withClaim(signal, (memory) => consumeManifests(copies, memory, maxObjects));
+  };
+  // A signal of its own, since Node warns when many listen to one.
+  return sizeOf(files) <= INLINE_BYTES
+    ? parse()
+    : unclaimed.add(parse, { signal: AbortSignal.any([signal]) });
 }

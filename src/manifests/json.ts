@@ -7,10 +7,13 @@ import {
   type LineFinder,
   type ParsedDocument,
 } from './document.js';
+import { JSON_COMMENT } from './pasted.js';
 
 interface Extent {
   end: number;
   itemOffsets: number[];
+  /** Where the first `//` or `/*` stands outside a string. */
+  comment?: number;
 }
 
 function closingQuote(text: string, opening: number): number {
@@ -24,19 +27,22 @@ function measure(text: string, start: number, lineAt: LineFinder): Extent {
   const itemOffsets: number[] = [];
   let depth = 0;
   let inItems = false;
+  let comment: number | undefined;
   for (let at = start; at < text.length; at += 1) {
     const character = text[at];
     if (character === '"') {
       if (depth === 1) inItems = text.startsWith('"items"', at);
       at = closingQuote(text, at);
+    } else if (character === '/') {
+      if (/^[\s",{[\]}\d]\/[/*]/.test(text.slice(at - 1, at + 2))) comment ??= at;
     } else if (character === '{' || character === '[') {
       if (inItems && depth === 2) itemOffsets.push(at);
       if (++depth > MAX_DEPTH) throw new LineError(lineAt(at), TOO_DEEP);
     } else if ((character === '}' || character === ']') && --depth === 0) {
-      return { end: at + 1, itemOffsets };
+      return { end: at + 1, itemOffsets, comment };
     }
   }
-  return { end: text.length, itemOffsets };
+  return { end: text.length, itemOffsets, comment };
 }
 
 /**
@@ -49,8 +55,11 @@ export function* jsonDocuments(text: string): Generator<ParsedDocument, number> 
   for (let done = 0; ; opening.lastIndex = done) {
     if (!opening.test(text)) return done;
     const start = opening.lastIndex - 1;
-    const { end, itemOffsets } = measure(text, start, lineAt);
+    const { end, itemOffsets, comment } = measure(text, start, lineAt);
     const value = parseJson(text.slice(start, end));
+    // YAML would take a comment for part of the next key. `{path: /*}` is YAML, though, and not JSON with a comment.
+    if (comment !== undefined && /^\{\s*["/]/.test(text.slice(start, end)))
+      throw new LineError(lineAt(comment), JSON_COMMENT);
     if (value === undefined) return done;
     yield { value, line: lineAt(start), itemLines: itemOffsets.map(lineAt) };
     done = end;

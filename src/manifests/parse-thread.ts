@@ -1,4 +1,6 @@
-import { parentPort, workerData } from 'node:worker_threads';
+import type { Manifest } from './objects.js';
 import { parseManifests } from './parse.js';
 
-parentPort?.postMessage(parseManifests(...(workerData as Parameters<typeof parseManifests>)));
+export default function parseInThread(input: Parameters<typeof parseManifests>): Manifest[] {
+  return parseManifests(...input);
+}

@@ -3,6 +3,7 @@ import { decodeText } from './decode.js';
 import { LineError, type ParsedDocument } from './document.js';
 import { jsonDocuments } from './json.js';
 import { objectsIn, type Manifest } from './objects.js';
+import { mayBeToolFile, unrendered } from './unrendered.js';
 import { yamlDocuments, type YamlBounds } from './yaml.js';
 
 export interface ManifestFile {
@@ -34,6 +35,8 @@ export function* documentsIn(
 function* manifestsIn(file: ManifestFile, bounds: YamlBounds): Generator<Manifest> {
   const name = printable(file.path);
   for (const { value, line, itemLines } of documentsIn(file, bounds)) {
+    const advice = unrendered(value, file.path);
+    if (advice) throw new Error(`${name}:${line}: ${advice}`);
     yield* objectsIn(value, `${name}:${line}`, (index) => `${name}:${itemLines[index] ?? line}`);
   }
 }
@@ -58,6 +61,10 @@ export function parseManifests(
   files: readonly ManifestFile[],
   { maxObjects = Infinity, maxTokens = Infinity } = {},
 ): Manifest[] {
+  // The templates and patches beside such a file would fail first, with errors that hide the cause.
+  const firstLook = { aliasUse: { bytes: 0 }, maxTokens };
+  for (const file of files) if (mayBeToolFile(file.path)) manifestsIn(file, firstLook).next();
+
   const bounds = { aliasUse: { bytes: 0 }, maxTokens };
   return collectManifests(
     files.map((file) => manifestsIn(file, bounds)),

@@ -1,5 +1,6 @@
 import { CST, Lexer, Parser } from 'yaml';
 import { LineError, MAX_DEPTH, TOO_DEEP, type LineFinder } from './document.js';
+import { pastingFault, type Position } from './pasted.js';
 
 type LexerStep = () => Generator<string, unknown>;
 
@@ -34,13 +35,31 @@ function standardQuoted(lexeme: string): string {
   return lexeme.startsWith('"') ? lexeme.replace(/(\\\\)|\\(')/g, '$1$2') : lexeme;
 }
 
+/** Keeps `position` describing the next lexeme. The lexer's markers, such as `CST.SCALAR`, take no space. */
+function advance(position: Position, lexeme: string, isScalar: boolean): void {
+  if (!isScalar && [CST.SCALAR, CST.DOCUMENT, CST.FLOW_END].includes(lexeme)) return;
+  const endsLine = lexeme.endsWith('\n');
+  const isIndentation = !isScalar && (lexeme === '-' || lexeme.startsWith(' '));
+  position.startsLine = endsLine || (position.startsLine && isIndentation);
+  position.indented = !endsLine;
+}
+
 /** Feeds the parser by hand, so that deep nesting is refused before it is built. */
 export function* tokensOf(text: string, lineAt: LineFinder, maxPerDocument: number): Generator<CST.Token> {
   const parser = new Parser();
   let previous = '';
   let count = 0;
+  const position = { startsLine: true, indented: false, inBrackets: false };
   for (const lexeme of lenientLexer().lex(text)) {
-    const isQuoted = previous !== CST.SCALAR && /^["']/.test(lexeme);
+    const isScalar = previous === CST.SCALAR;
+    const parent = parser.stack.at(-1)?.type;
+    if (isScalar && parent !== 'block-scalar') {
+      position.inBrackets = parent === 'flow-collection';
+      const fault = pastingFault(lexeme, position);
+      if (fault) throw new LineError(lineAt(parser.offset + fault[1]), fault[0]);
+    }
+    advance(position, lexeme, isScalar);
+    const isQuoted = !isScalar && /^["']/.test(lexeme);
     if (isQuoted && lexeme.at(-1) !== lexeme[0]) {
       throw new LineError(lineAt(parser.offset), 'invalid YAML: a quote is not closed');
     }

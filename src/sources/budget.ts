@@ -1,6 +1,7 @@
 import { LIMITS } from '../api/names.js';
+import { MIB } from '../manifests/memory.js';
 
-export const MIB = 2 ** 20;
+export const SURROUNDINGS_BYTES = 4 * LIMITS.unpackedBytes;
 
 export class LimitError extends Error {}
 
@@ -24,6 +25,18 @@ export class Budget {
   }
 }
 
+export class RoomError extends LimitError {}
+
+/** The memory that was claimed for a task. Unlike a limit, running out of it only means trying again with more. */
+export class Room {
+  constructor(private left: number) {}
+
+  spend(bytes: number): void {
+    this.left -= bytes;
+    if (this.left < 0) throw new RoomError();
+  }
+}
+
 export function byteBudget(what: string, bytes: number): Budget {
   return new Budget(bytes, `${what} is larger than the limit of ${bytes / MIB} MiB`);
 }
@@ -35,7 +48,7 @@ export function bundleBudget(): Budget {
 
 /** For all that is unpacked on the way to the bundle: base layers, the rest of a repository. */
 export function surroundingsBudget(what: string): Budget {
-  return byteBudget(`the unpacked ${what}`, 4 * LIMITS.unpackedBytes);
+  return byteBudget(`the unpacked ${what}`, SURROUNDINGS_BYTES);
 }
 
 export function entryBudget(what: string): Budget {

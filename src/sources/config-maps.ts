@@ -1,7 +1,7 @@
 import { field, isRecord } from '../api/json.js';
 import type { KubeObject } from '../api/object.js';
 import { bundleBudget } from './budget.js';
-import type { SourceContext, SourceOf, Unpacked } from './source.js';
+import type { UnpackContext, SourceOf, Unpacked } from './source.js';
 import { bundleFiles, cleanPath, joinPath, readBundle, showPath, type FileTree } from './tree.js';
 
 function filesIn(configMap: KubeObject, section: string, encoding: BufferEncoding): [string, Buffer][] {
@@ -12,12 +12,12 @@ function filesIn(configMap: KubeObject, section: string, encoding: BufferEncodin
 
 export async function unpackConfigMaps(
   configMaps: SourceOf<'configMaps'>,
-  context: SourceContext,
+  context: UnpackContext,
 ): Promise<Unpacked> {
   const tree: FileTree = new Map();
   const budget = bundleBudget();
   for (const { configMap, path: directory = '' } of configMaps) {
-    context.signal.throwIfAborted();
+    context.memory.signal.throwIfAborted();
     const found = await context.readConfigMap(configMap.name);
     for (const [key, content] of [
       ...filesIn(found, 'data', 'utf8'),
@@ -30,11 +30,12 @@ export async function unpackConfigMaps(
         );
       }
       budget.spend(content.length);
+      await context.memory.keep(content.length);
       tree.set(path, content);
     }
   }
   return {
-    manifests: await readBundle(bundleFiles(tree), context.signal),
+    manifests: await readBundle(bundleFiles(tree), context.memory),
     resolved: { type: 'configMaps', configMaps },
   };
 }

@@ -1,10 +1,9 @@
 import { X509Certificate } from 'node:crypto';
-import { unescape } from 'node:querystring';
 import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 import type { KubeObject } from '../api/object.js';
 import { secretValue } from '../api/secrets.js';
-import type { Connection } from './request.js';
-import type { SourceContext, SourceOf } from './source.js';
+import { basic, loginInUrl, type Connection } from './request.js';
+import type { UnpackContext, SourceOf } from './source.js';
 
 export interface Access {
   connection: Connection;
@@ -15,20 +14,12 @@ export function secretText(secret: KubeObject, key: string): string | undefined 
   return secretValue(secret, key).toString() || undefined;
 }
 
-export function basic(username: string, password: string): string {
-  return `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
-}
-
 /** A value made by `--from-file` or `echo | base64` ends in a newline that was never meant. */
 export function loginInSecret(secret: KubeObject): string | undefined {
   const [username, password] = ['username', 'password'].map((key) =>
     secretText(secret, key)?.replace(/\r?\n$/, ''),
   );
   return password === undefined ? undefined : basic(username ?? '', password);
-}
-
-export function loginInUrl({ username, password }: URL): string | undefined {
-  return username || password ? basic(unescape(username), unescape(password)) : undefined;
 }
 
 /** Trusts these PEM certificates beside the built-in authorities. */
@@ -47,12 +38,13 @@ export function trusting(pem: string | undefined, what: string): SecureContext |
 export async function accessTo(
   url: URL,
   auth: SourceOf<'http'>['auth'],
-  context: SourceContext,
+  context: UnpackContext,
 ): Promise<Access> {
-  const connection = { signal: context.signal, insecure: auth?.insecureSkipVerify };
-  if (!auth?.secret) return { connection, authorization: loginInUrl(url) };
+  const connection = { memory: context.memory, insecure: auth?.insecureSkipVerify };
+  // RukPak stored `secret: {name: ""}` for a source with no Secret.
+  const name = auth?.secret?.name;
+  if (!name) return { connection, authorization: loginInUrl(url) };
 
-  const { name } = auth.secret;
   const secret = await context.readSecret(name);
   const trust = trusting(secretText(secret, 'ca.crt'), `ca.crt in Secret ${name}`);
   const login = loginInSecret(secret);

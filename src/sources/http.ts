@@ -2,7 +2,7 @@ import { readArchive } from './archive.js';
 import { bundleBudget, entryBudget } from './budget.js';
 import { accessTo, type Access } from './credentials.js';
 import { download, metered, parseUrl, publicUrl } from './request.js';
-import { failedTo, type SourceContext, type SourceOf, type Unpacked } from './source.js';
+import { failedTo, type UnpackContext, type SourceOf, type Unpacked } from './source.js';
 import { bundleFiles, MANIFESTS, readBundle, type FileTree } from './tree.js';
 
 async function fetchArchive(url: URL, { connection, authorization }: Access): Promise<FileTree> {
@@ -13,6 +13,7 @@ async function fetchArchive(url: URL, { connection, authorization }: Access): Pr
       streamBytes: bundleBudget(),
       keptBytes: bundleBudget(),
       entries: entryBudget('archive'),
+      memory: connection.memory,
     });
   } finally {
     reply.close();
@@ -26,12 +27,12 @@ function rootOf(tree: FileTree): string {
   return others.length === 0 && isFolder && only !== MANIFESTS ? only : '';
 }
 
-export async function unpackHttp(http: SourceOf<'http'>, context: SourceContext): Promise<Unpacked> {
+export async function unpackHttp(http: SourceOf<'http'>, context: UnpackContext): Promise<Unpacked> {
   const url = parseUrl(http.url, 'http.url');
   const access = await accessTo(url, http.auth, context);
   const tree = await fetchArchive(url, access).catch(failedTo(`fetch ${publicUrl(url)}`));
   return {
-    manifests: await readBundle(bundleFiles(tree, rootOf(tree)), context.signal),
+    manifests: await readBundle(bundleFiles(tree, rootOf(tree)), context.memory),
     resolved: { type: 'http', http: { ...http, url: publicUrl(url) } },
   };
 }

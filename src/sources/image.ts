@@ -1,7 +1,7 @@
-import { loginInUrl, trusting } from './credentials.js';
+import { trusting } from './credentials.js';
 import { readLayers } from './oci/layers.js';
 import { resolveImage } from './oci/manifest.js';
-import { loginInPullSecret } from './oci/pull-secret.js';
+import { keyringOf } from './oci/pull-secret.js';
 import {
   canonicalHost,
   DOCKER_HUB,
@@ -11,12 +11,12 @@ import {
   type ImageReference,
 } from './oci/reference.js';
 import { Repository } from './oci/registry.js';
-import { parseUrl } from './request.js';
-import { failedTo, type SourceContext, type SourceOf, type Unpacked } from './source.js';
+import { loginInUrl, parseUrl } from './request.js';
+import { failedTo, type UnpackContext, type SourceOf, type Unpacked } from './source.js';
 import { bundleFiles, readBundle } from './tree.js';
 
 /** The root of the registry's API, or of its mirror's. A mirror's URL may name that root itself. */
-export function apiOf(registry: string, mirrors: SourceContext['mirrors']): URL {
+export function apiOf(registry: string, mirrors: UnpackContext['mirrors']): URL {
   const [, mirror] = [...mirrors].find(([host]) => canonicalHost(host) === registry) ?? [];
   if (!mirror) return new URL(`https://${registry === DOCKER_HUB ? DOCKER_HUB_API : registry}/v2/`);
   const url = parseUrl(mirror, `the mirror of ${registry}`);
@@ -28,30 +28,38 @@ export function apiOf(registry: string, mirrors: SourceContext['mirrors']): URL 
 async function openRepository(
   image: SourceOf<'image'>,
   { registry, repository }: ImageReference,
-  context: SourceContext,
+  context: UnpackContext,
 ): Promise<Repository> {
   const api = apiOf(registry, context.mirrors);
-  const hosts = [...new Set([canonicalHost(api.host), registry])];
+  const { pullSecret } = image;
+  const keyring = pullSecret ? keyringOf(await context.readSecret(pullSecret), repository) : undefined;
+  const loginFor = ({ host }: URL): string | undefined => {
+    // A host that a redirect leads to gets only a login that is filed under its own name.
+    if (host !== api.host) return keyring?.loginFor(host);
+    return keyring?.anyHost ?? keyring?.loginFor(host) ?? keyring?.loginFor(registry) ?? loginInUrl(api);
+  };
   return new Repository(api, repository, {
-    authorization: image.pullSecret
-      ? loginInPullSecret(await context.readSecret(image.pullSecret), hosts, repository)
-      : loginInUrl(api),
+    pullSecret,
+    loginFor,
     connection: {
-      signal: context.signal,
+      memory: context.memory,
       trust: trusting(image.certificateData, 'image.certificateData'),
       insecure: image.insecureSkipTLSVerify,
     },
   });
 }
 
-export async function unpackImage(image: SourceOf<'image'>, context: SourceContext): Promise<Unpacked> {
+export async function unpackImage(image: SourceOf<'image'>, context: UnpackContext): Promise<Unpacked> {
   const reference = parseReference(image.ref);
   const failed = failedTo(`pull ${formatReference(reference)}`);
   const repository = await openRepository(image, reference, context);
-  const { digest, layers } = await resolveImage(repository, reference.version).catch(failed);
-  const tree = await readLayers(repository, layers).catch(failed);
+  const found = await resolveImage(repository, reference.version).catch(failed);
+  const tree = await readLayers(repository, found, context.memory).catch(failed);
   return {
-    manifests: await readBundle(bundleFiles(tree), context.signal),
-    resolved: { type: 'image', image: { ...image, ref: formatReference({ ...reference, version: digest }) } },
+    manifests: await readBundle(bundleFiles(tree), context.memory),
+    resolved: {
+      type: 'image',
+      image: { ...image, ref: formatReference({ ...reference, version: found.digest }) },
+    },
   };
 }

@@ -1,13 +1,15 @@
-import { request as plainRequest, STATUS_CODES, type IncomingMessage } from 'node:http';
-import { request as secureRequest } from 'node:https';
+import type { IncomingHttpHeaders } from 'node:http';
+import { unescape } from 'node:querystring';
 import type { SecureContext } from 'node:tls';
-import { stringAt } from '../api/json.js';
 import { CONTROLLER_NAME } from '../api/names.js';
-import { messageOf } from '../api/text.js';
+import { proxyFor } from '../kube/proxy.js';
+import type { MemoryClaim } from '../manifests/memory.js';
 import type { Budget } from './budget.js';
+import { describeStatus, networkError } from './network-error.js';
 
 export interface Connection {
-  signal: AbortSignal;
+  /** Its signal ends the request. */
+  memory: MemoryClaim;
   /** Default: Node's own authorities. */
   trust?: SecureContext;
   insecure?: boolean;
@@ -18,8 +20,8 @@ export interface Connection {
 export interface Request {
   url: URL;
   headers?: Record<string, string>;
-  /** Sent to the origin of `url` only, wherever redirects lead. */
-  authorization?: string;
+  /** A string is sent to the origin of `url` only, wherever redirects lead. A map gives one for each origin. */
+  authorization?: string | ReadonlyMap<string, string>;
   /** Makes it a POST. */
   body?: string;
 }
@@ -28,78 +30,101 @@ export interface Reply {
   /** Where the redirects ended. */
   url: URL;
   status: number;
-  headers: IncomingMessage['headers'];
+  /** Of a repeated header, the values joined by commas. */
+  headers: Record<string, string | undefined>;
   chunks: AsyncGenerator<Buffer>;
+  memory: MemoryClaim;
   close(): void;
-}
-
-export class NetworkError extends Error {
-  constructor(
-    message: string,
-    readonly code: string,
-  ) {
-    super(message);
-  }
 }
 
 const IDLE_SECONDS = 15;
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
-/** Node's own messages hold addresses and OpenSSL's thread ids, which differ from one try to the next. */
-const CAUSES: Record<string, string> = {
-  ECONNREFUSED: 'connection refused',
-  ECONNRESET: 'the connection was closed early',
-  EPIPE: 'the connection was closed early',
-  ENOTFOUND: 'no such host',
-  EAI_AGAIN: 'the DNS lookup failed',
-  EHOSTUNREACH: 'no route to host',
-  ENETUNREACH: 'the network is unreachable',
-  ETIMEDOUT: 'the connection timed out',
-  EPROTO: 'the TLS handshake failed; does the server speak plain HTTP?',
-  ERR_TLS_CERT_ALTNAME_INVALID: 'the TLS certificate is for another host',
-};
-
-function networkError(error: unknown, host: string): NetworkError {
-  const code = stringAt(error, 'code') ?? '';
-  const untrusted = /CERT|SIGNATURE/.test(code) && `the TLS certificate is not trusted (${code})`;
-  return new NetworkError(`${host}: ${CAUSES[code] ?? (untrusted || code || messageOf(error))}`, code);
+export function basic(username: string, password: string): string {
+  return `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
 }
 
-function exchange({ url, headers, authorization, body }: Request, connection: Connection): Promise<Reply> {
-  const { signal, trust, insecure, idleSeconds = IDLE_SECONDS } = connection;
-  const failure = (error: unknown): unknown =>
-    signal.aborted ? signal.reason : networkError(error, url.host);
+export function loginInUrl({ username, password }: URL): string | undefined {
+  return username || password ? basic(unescape(username), unescape(password)) : undefined;
+}
 
-  async function* chunksOf(response: IncomingMessage): AsyncGenerator<Buffer> {
+function httpProxyFor(url: URL): URL | undefined {
+  const proxy = proxyFor(url);
+  if (!proxy || proxy.protocol === 'http:' || proxy.protocol === 'https:') return proxy;
+  throw new Error(`a ${proxy.protocol}// proxy is not supported for sources; use an http:// or https:// one`);
+}
+
+function joined(headers: IncomingHttpHeaders): Reply['headers'] {
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name, [value].flat().join(', ')]),
+  );
+}
+
+/** One request on a connection of its own, which ends with the reply. */
+async function exchange(url: URL, request: Request, connection: Connection): Promise<Reply> {
+  const { memory, trust, insecure, idleSeconds = IDLE_SECONDS } = connection;
+  const { dispatcherFor } = await import('./dispatcher.js');
+  memory.signal.throwIfAborted();
+  const proxy = httpProxyFor(url);
+  const idleMs = idleSeconds * 1000;
+  const ended = new AbortController();
+  const proxyAuthorization = proxy && loginInUrl(proxy);
+  const dispatcher = dispatcherFor({
+    proxy,
+    proxyAuthorization,
+    trust,
+    insecure,
+    idleMs,
+    signal: ended.signal,
+  });
+
+  const close = (): void => {
+    memory.signal.removeEventListener('abort', close);
+    dispatcher.destroy().catch(() => undefined);
+    ended.abort();
+  };
+  memory.signal.addEventListener('abort', close);
+  const fail = (error: unknown): never => {
+    close();
+    memory.signal.throwIfAborted();
+    throw networkError(error, proxy ? `${url.host} through the proxy ${proxy.host}` : url.host, idleSeconds);
+  };
+
+  async function* chunksOf(body: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     try {
-      yield* response;
+      for await (const chunk of body) {
+        memory.progress += chunk.length;
+        yield chunk;
+      }
     } catch (error) {
-      throw failure(error);
+      fail(error);
+    } finally {
+      close();
     }
   }
 
-  return new Promise((resolve, reject) => {
-    const request = (url.protocol === 'https:' ? secureRequest : plainRequest)(url, {
-      method: body === undefined ? 'GET' : 'POST',
-      headers: { 'user-agent': CONTROLLER_NAME, ...headers, ...(authorization && { authorization }) },
-      auth: null,
-      agent: false,
-      ...(trust && { secureContext: trust }),
-      rejectUnauthorized: !insecure,
-      timeout: idleSeconds * 1000,
-      signal,
-    });
-    let open: { destroy(error?: Error): unknown } = request;
-    request.on('timeout', () => open.destroy(new Error(`timed out: no answer for ${idleSeconds} s`)));
-    request.on('error', (error) => reject(failure(error)));
-    request.on('response', (response) => {
-      open = response;
-      const { statusCode: status = 0, headers: received } = response;
-      resolve({ url, status, headers: received, chunks: chunksOf(response), close: () => request.destroy() });
-    });
-    request.end(body);
-  });
+  const authorization = authorizationFor(url, request);
+  const { statusCode, headers, body } = await dispatcher
+    .request({
+      origin: url.origin,
+      path: url.pathname + url.search,
+      method: request.body === undefined ? 'GET' : 'POST',
+      headers: { 'user-agent': CONTROLLER_NAME, ...request.headers, ...(authorization && { authorization }) },
+      body: request.body,
+      reset: true,
+      headersTimeout: idleMs,
+      bodyTimeout: idleMs,
+    })
+    .catch(fail);
+  // An error is kept for whoever reads the body. Nobody does if the reply is closed first.
+  body.on('error', () => undefined);
+  return { url, status: statusCode, headers: joined(headers), chunks: chunksOf(body), memory, close };
+}
+
+function authorizationFor({ origin }: URL, { url, authorization }: Request): string | undefined {
+  if (typeof authorization !== 'string') return authorization?.get(origin);
+  return origin === url.origin ? authorization : undefined;
 }
 
 /** The error does not quote the text, which may hold a password. */
@@ -123,18 +148,12 @@ export function publicUrl(url: URL): string {
 export async function send(request: Request, connection: Connection): Promise<Reply> {
   let { url } = request;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects += 1) {
-    const authorization = url.origin === request.url.origin ? request.authorization : undefined;
-    const reply = await exchange({ ...request, url, authorization }, connection);
+    const reply = await exchange(url, request, connection);
     if (!REDIRECTS.includes(reply.status) || !reply.headers.location) return reply;
     reply.close();
     url = parseUrl(reply.headers.location, 'a redirect', url);
   }
   throw new Error(`more than the limit of ${MAX_REDIRECTS} redirects`);
-}
-
-/** Uses none of the server's own words, which may echo a credential or change with each try. */
-export function describeStatus(status: number): string {
-  return `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
 }
 
 /** `send`, for when only 200 will do. */
@@ -153,8 +172,15 @@ export async function* metered(chunks: AsyncIterable<Buffer>, budget: Budget): A
   }
 }
 
-export async function readBody(reply: Reply, budget: Budget): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of metered(reply.chunks, budget)) chunks.push(chunk);
-  return Buffer.concat(chunks);
+/** Reads a stream to its end, as fast as the memory budget allows. */
+export async function readBody(
+  { chunks, memory }: { chunks: AsyncIterable<Buffer>; memory: MemoryClaim },
+  budget: Budget,
+): Promise<Buffer> {
+  const received: Buffer[] = [];
+  for await (const chunk of metered(chunks, budget)) {
+    received.push(chunk);
+    await memory.keep(chunk.length);
+  }
+  return Buffer.concat(received);
 }

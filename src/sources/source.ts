@@ -1,6 +1,7 @@
 import type { KubeObject } from '../api/object.js';
 import { messageOf } from '../api/text.js';
 import type { Source } from '../api/types.js';
+import type { MemoryClaim } from '../manifests/memory.js';
 import type { Manifest } from '../manifests/objects.js';
 
 export interface SourceContext {
@@ -10,6 +11,11 @@ export interface SourceContext {
   /** Both read from the controller's namespace, and throw if the object is absent. */
   readSecret(name: string): Promise<KubeObject>;
   readConfigMap(name: string): Promise<KubeObject>;
+}
+
+/** For one source while it is being unpacked. The claim's signal takes the place of the caller's. */
+export interface UnpackContext extends Omit<SourceContext, 'signal'> {
+  memory: MemoryClaim;
 }
 
 export interface Unpacked {

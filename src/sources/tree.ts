@@ -1,6 +1,7 @@
 import { LIMITS } from '../api/names.js';
 import { compareText, printable, truncate } from '../api/text.js';
-import { parseManifestsInBackground } from '../manifests/background.js';
+import { consumeManifests } from '../manifests/background.js';
+import type { MemoryClaim } from '../manifests/memory.js';
 import type { Manifest } from '../manifests/objects.js';
 import { isManifestPath, type ManifestFile } from '../manifests/parse.js';
 
@@ -37,6 +38,23 @@ export function isWithin(path: string, directory: string): boolean {
   return directory === '' || path === directory || path.startsWith(`${directory}/`);
 }
 
+/** Names with no extension that by custom are something else, though they may quote a manifest. */
+const OTHER_FILES =
+  /^(readme|licen[cs]e|notice|changelog|kustomization|(make|docker|container|kpt|tilt)file)$/i;
+
+/** Whether a file's content is needed. RukPak read all of `manifests/`, so there a file needs no extension. */
+export function mayBeManifest(path: string): boolean {
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  const isBare = !name.includes('.') && !OTHER_FILES.test(name);
+  return isManifestPath(path) || (isBare && `/${path}`.includes(`/${MANIFESTS}/`));
+}
+
+/** A file that never says `kind`, such as OWNERS or VERSION, holds no object. */
+function mentionsKind({ buffer, byteOffset, length }: Uint8Array): boolean {
+  const bytes = Buffer.from(buffer, byteOffset, length);
+  return bytes.includes('kind') || bytes.includes('k\0i\0n\0d');
+}
+
 /**
  * The files of the bundle, sorted: all below `manifests/` or, where there is none, all below the root
  * but for hidden ones such as `.github/`.
@@ -50,11 +68,13 @@ export function bundleFiles(tree: FileTree, root = ''): ManifestFile[] {
     .sort(([a], [b]) => compareText(a, b))
     .flatMap(([path, content]) => {
       if (content === 'link') throw new Error(`${showPath(path)} is a link, and a bundle may hold no links`);
-      return typeof content !== 'string' && isManifestPath(path) ? [{ path, content }] : [];
+      if (typeof content === 'string') return [];
+      const isBare = manifests.length > 0 && mayBeManifest(path);
+      return isManifestPath(path) || (isBare && mentionsKind(content)) ? [{ path, content }] : [];
     });
 }
 
-export function readBundle(files: readonly ManifestFile[], signal: AbortSignal): Promise<Manifest[]> {
+export function readBundle(files: readonly ManifestFile[], memory: MemoryClaim): Promise<Manifest[]> {
   if (files.length === 0) throw new Error(`the bundle is empty: no YAML or JSON files in ${MANIFESTS}/`);
-  return parseManifestsInBackground(files, signal, LIMITS.objects);
+  return consumeManifests(files, memory, LIMITS.objects);
 }

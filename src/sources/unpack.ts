@@ -1,4 +1,5 @@
 import type { Source } from '../api/types.js';
+import { memoryBudget } from '../manifests/memory.js';
 import { rejectDuplicates } from '../manifests/objects.js';
 import { unpackConfigMaps } from './config-maps.js';
 import { unpackGit } from './git.js';
@@ -6,11 +7,11 @@ import { unpackHttp } from './http.js';
 import { unpackImage } from './image.js';
 import { unpackInline } from './inline.js';
 import { rejectLargeIntegers } from './integers.js';
-import type { SourceContext, SourceOf, Unpacked } from './source.js';
+import type { SourceContext, SourceOf, UnpackContext, Unpacked } from './source.js';
 
 type Unpacker<Type extends Source['type']> = (
   block: SourceOf<Type>,
-  context: SourceContext,
+  context: UnpackContext,
 ) => Unpacked | Promise<Unpacked>;
 
 const UNPACKERS: { [Type in Source['type']]: Unpacker<Type> } = {
@@ -31,18 +32,21 @@ async function unpackAs<Type extends Source['type']>(
   if (!block) throw new Error(`the source is of type ${type}, but has no ${type} block`);
   const deadline = new AbortController();
   const overdue = new Error(`timed out: it took longer than the limit of ${DEADLINE_MINUTES} minutes`);
-  const timer = setTimeout(() => deadline.abort(overdue), DEADLINE_MINUTES * 60_000);
-  try {
-    return await UNPACKERS[type](block, {
-      ...context,
-      signal: AbortSignal.any([context.signal, deadline.signal]),
-    });
-  } catch (error) {
-    context.signal.throwIfAborted();
-    throw error;
-  } finally {
-    clearTimeout(timer);
-  }
+  return memoryBudget.withClaim(AbortSignal.any([context.signal, deadline.signal]), async (memory) => {
+    // Waiting for memory is not the source's fault, and does not count.
+    const end = performance.now() + DEADLINE_MINUTES * 60_000;
+    const timer = setInterval(() => {
+      if (performance.now() - memory.waitedMs > end) deadline.abort(overdue);
+    }, 1000);
+    try {
+      return await UNPACKERS[type](block, { ...context, memory });
+    } catch (error) {
+      context.signal.throwIfAborted();
+      throw error;
+    } finally {
+      clearInterval(timer);
+    }
+  });
 }
 
 /**

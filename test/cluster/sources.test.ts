@@ -1,10 +1,11 @@
+import { gzipSync } from 'node:zlib';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { DEFAULT_NAMESPACE } from '../../src/api/names.js';
 import { parseManifests } from '../../src/manifests/parse.js';
 import { bundleDeployment, configMap, installStateIs, namespace, verdictIs } from '../support/bundles.js';
 import { useCluster } from '../support/cluster.js';
 import { startController, type ControllerProcess } from '../support/controller.js';
-import { bundleOf, configMapYaml, tgz } from '../support/sources/archive.js';
+import { bundleOf, configMapYaml, followedByZeros, tarEntry, tgz } from '../support/sources/archive.js';
 import { LOGINS } from '../support/sources/context.js';
 import { useGit } from '../support/sources/git.js';
 import { FRAGILE_OBJECTS, ODD_YAML, REFUSED_YAML } from '../support/sources/odd-yaml.js';
@@ -70,6 +71,12 @@ describe.concurrent('installing', () => {
     expect((await resolved('git'))?.git?.ref).toEqual({ commit });
     expect((await resolved('http'))?.http?.url).toBe(`${url}/`);
     expect(await Promise.all(['image', 'git', 'http'].map(valueOf))).toEqual(['v', 'v', 'v']);
+  });
+
+  it('installs a source as RukPak stored it, with an empty Secret name', async () => {
+    const { url } = await serve(sending(tgz(bundleOf('stored'))));
+    await create('stored', { type: 'http', http: { url, auth: { secret: { name: '' } } } });
+    await cluster.until('stored', INSTALLED);
   });
 
   it('fetches a lost copy again at its digest or commit, wherever the tag or branch has moved', async ({
@@ -187,6 +194,30 @@ it('installs other bundles while a registry hangs', async () => {
   await create('prompt', image('prompt'));
   await cluster.until('prompt', INSTALLED);
   expect(hung.requests.filter(({ socket }) => socket.destroyed)).toEqual([]);
+});
+
+it('installs a large bundle while servers hang with most of 60 MB sent', async () => {
+  const unfinished = followedByZeros(tarEntry('manifests/a.yaml', { size: 60 * 2 ** 20 }), 59);
+  const stalling = await serve((_request, response) => {
+    response.write(unfinished);
+    // Never silent for long enough to time out.
+    const timer = setInterval(() => response.write(gzipSync('')), 500);
+    response.on('close', () => clearInterval(timer));
+  });
+  const names = ['stalling-0', 'stalling-1', 'stalling-2'];
+  for (const name of names) await create(name, { type: 'http', http: { url: stalling.url } });
+  await expect.poll(() => stalling.requests.length).toBeGreaterThanOrEqual(names.length);
+
+  const padded = `${`# ${'x'.repeat(1000)}\n`.repeat(3000)}${configMapYaml('patient')}`;
+  await create('patient', {
+    type: 'http',
+    http: { url: (await serve(sending(tgz({ 'a.yaml': padded })))).url },
+  });
+  await cluster.until('patient', INSTALLED);
+  await expect
+    .poll(() => cluster.kubectl('get', 'bd', ...names, '-o', 'json'))
+    .toContain('the server stalled');
+  await cluster.kubectl('delete', 'bd', ...names);
 });
 
 it('shows no credential and no Secret value in a status, an Event or a log', async () => {

@@ -94,10 +94,15 @@ beforeAll(async () => {
 });
 
 describe.concurrent("Docker's registry, with TLS and a password", () => {
-  it.each(['oci', 'v2s2'])('serves what skopeo pushed as %s', async (format) => {
+  it.each([
+    ['oci', ['--format=oci']],
+    ['v2s2', ['--format=v2s2']],
+    ['zstd', ['--format=oci', '--dest-compress-format=zstd']],
+    ['chunked', ['--format=oci', '--dest-compress-format=zstd:chunked']],
+  ])('serves what skopeo pushed as %s', async (format, formatFlags) => {
     const target = `docker://${host}/team/shop:${format}`;
     const certificates = `--dest-cert-dir=${join(write(`${format}-trust/ca.crt`, tls.ca), '..')}`;
-    const flags = ['--all', `--format=${format}`, `--dest-creds=${USERNAME}:${PASSWORD}`, certificates];
+    const flags = ['--all', ...formatFlags, `--dest-creds=${USERNAME}:${PASSWORD}`, certificates];
     const digestFile = write(`${format}.digest`, '');
     await run('skopeo', 'copy', ...flags, `--digestfile=${digestFile}`, `oci:${writeLayout(format)}`, target);
 

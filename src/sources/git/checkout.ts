@@ -1,12 +1,21 @@
 import { expandOid, indexPack, readBlob, readCommit, readTree, type TreeEntry } from 'isomorphic-git';
-import { isManifestPath, type ManifestFile } from '../../manifests/parse.js';
-import { bundleBudget, entryBudget } from '../budget.js';
-import { bundleFiles, joinPath, MANIFESTS, showPath, type FileTree } from '../tree.js';
+import type { ManifestFile } from '../../manifests/parse.js';
+import { bundleBudget, entryBudget, Room, RoomError } from '../budget.js';
+import type { Expansion } from '../expand.js';
+import {
+  bundleFiles,
+  cleanPath,
+  joinPath,
+  MANIFESTS,
+  mayBeManifest,
+  showPath,
+  type FileTree,
+} from '../tree.js';
 import { memoryFs } from './memory-fs.js';
-import { packIn } from './pack.js';
-import type { Fetched } from './remote.js';
+import { DAMAGED, packIn } from './pack.js';
 
-export interface CheckoutRequest extends Fetched {
+export interface CheckoutRequest extends Expansion {
+  commit: string;
   /** A clean path. */
   directory: string;
 }
@@ -20,15 +29,20 @@ type Store = Pick<Parameters<typeof readTree>[0], 'fs' | 'gitdir' | 'cache'>;
 
 const SYMLINK_MODE = '120000';
 
+/** The library's errors quote the pack, and ask for bug reports. */
+function damaged(): never {
+  throw new Error(DAMAGED);
+}
+
 async function openPack(pack: Buffer): Promise<Store> {
   const filepath = 'objects/pack/pack.pack';
   const store = { fs: memoryFs(new Map([[`/git/${filepath}`, pack]])), gitdir: '/git', cache: {} };
-  await indexPack({ ...store, dir: store.gitdir, filepath });
+  await indexPack({ ...store, dir: store.gitdir, filepath }).catch(damaged);
   return store;
 }
 
 async function entriesOf(store: Store, oid: string): Promise<TreeEntry[]> {
-  return (await readTree({ ...store, oid })).tree;
+  return (await readTree({ ...store, oid }).catch(damaged)).tree;
 }
 
 async function entriesAt(store: Store, commit: string, directory: string): Promise<TreeEntry[]> {
@@ -42,21 +56,22 @@ async function entriesAt(store: Store, commit: string, directory: string): Promi
 }
 
 /** A small pack can name one tree or file many times over, so the walk has budgets of its own. */
-async function readFiles(store: Store, directory: string, top: TreeEntry[]): Promise<FileTree> {
+async function readFiles(store: Store, directory: string, top: TreeEntry[], room: Room): Promise<FileTree> {
   const tree: FileTree = new Map();
   const [bytes, count] = [bundleBudget(), entryBudget('repository')];
   const walk = async (parent: string, entries: TreeEntry[]): Promise<void> => {
     count.spend(entries.length);
     for (const { path: name, type, mode, oid } of entries) {
-      const path = joinPath(parent, name);
+      const path = cleanPath(joinPath(parent, name));
       if (type === 'tree') {
         tree.set(path, 'directory');
         await walk(path, await entriesOf(store, oid));
       } else if (type === 'commit' || mode === SYMLINK_MODE) {
         tree.set(path, 'link');
-      } else if (isManifestPath(path)) {
-        const { blob } = await readBlob({ ...store, oid });
+      } else if (mayBeManifest(path)) {
+        const { blob } = await readBlob({ ...store, oid }).catch(damaged);
         bytes.spend(blob.length);
+        room.spend(blob.length);
         tree.set(path, blob);
       }
     }
@@ -66,15 +81,24 @@ async function readFiles(store: Store, directory: string, top: TreeEntry[]): Pro
   return tree;
 }
 
-/** Indexes a pack and takes the bundle's files out of it. This is slow, and belongs in a thread. */
-export async function checkOut({ response, commit: wanted, directory }: CheckoutRequest): Promise<Checkout> {
+async function readPack({ compressed, commit: wanted, directory, room }: CheckoutRequest): Promise<Checkout> {
   const notFound = (): never => {
     throw new Error(`commit ${wanted} was not found`);
   };
-  const store = await openPack(packIn(response) ?? notFound());
+  const store = await openPack(packIn(compressed, new Room(room)) ?? notFound());
   const { oid: commit } = await expandOid({ ...store, oid: wanted })
     .then((oid) => readCommit({ ...store, oid }))
     .catch(notFound);
-  const tree = await readFiles(store, directory, await entriesAt(store, commit, directory));
+  const tree = await readFiles(store, directory, await entriesAt(store, commit, directory), new Room(room));
   return { commit, files: bundleFiles(tree, directory) };
+}
+
+/** Indexes the pack in a server's answer and takes the bundle's files out of it. This is slow, and runs in a thread. */
+export default async function checkOut(request: CheckoutRequest): Promise<Checkout | undefined> {
+  try {
+    return await readPack(request);
+  } catch (error) {
+    if (error instanceof RoomError) return undefined;
+    throw error;
+  }
 }

@@ -3,7 +3,8 @@
 
 import { LIMITS } from '../../api/names.js';
 import { printable } from '../../api/text.js';
-import { byteBudget, MIB } from '../budget.js';
+import { MIB } from '../../manifests/memory.js';
+import { byteBudget } from '../budget.js';
 import type { Access } from '../credentials.js';
 import { download, publicUrl, readBody } from '../request.js';
 import type { SourceOf } from '../source.js';

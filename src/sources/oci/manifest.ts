@@ -1,18 +1,30 @@
 import { field, numberAt, parseJson, recordsAt, stringAt } from '../../api/json.js';
-import { byteBudget, MIB } from '../budget.js';
+import { MIB } from '../../manifests/memory.js';
+import { NOT_RENDERED } from '../../manifests/unrendered.js';
+import { byteBudget } from '../budget.js';
 import { readBody } from '../request.js';
 import { digestOf, verify, type Descriptor } from './digest.js';
 import { isDigest } from './reference.js';
 import type { Repository } from './registry.js';
 
+export interface Layer extends Descriptor {
+  /** The name of the file or directory that ORAS made it from. */
+  title: string | undefined;
+}
+
 export interface Image {
   /** Of what the reference names, which may be an index. */
   digest: string;
-  layers: Descriptor[];
+  layers: Layer[];
+  /** Whether it holds only what someone pushed, as with Flux and ORAS, and is no container's file system. */
+  isArtifact: boolean;
 }
 
 const MAX_INDEX_DEPTH = 4;
 const MAX_LAYERS = 256;
+const HELM_CONFIG = 'application/vnd.cncf.helm.config.v1+json';
+/** The configs and layers of container images. */
+const IMAGE_TYPE = /^application\/vnd\.(oci\.image|docker)\./;
 
 const ACCEPT = [
   'application/vnd.oci.image.index.v1+json',
@@ -47,12 +59,23 @@ function chooseImage(index: unknown): Descriptor {
   return descriptorOf(chosen);
 }
 
-function layersOf(manifest: unknown): Descriptor[] {
+function layerOf(value: unknown): Layer {
+  return { ...descriptorOf(value), title: stringAt(value, 'annotations', 'org.opencontainers.image.title') };
+}
+
+function contentOf(manifest: unknown): Omit<Image, 'digest'> {
   const layers = field(manifest, 'layers');
   if (!Array.isArray(layers)) throw new Error("the registry's answer is not an image manifest");
   if (layers.length > MAX_LAYERS)
     throw new Error(`the image has more than the limit of ${MAX_LAYERS} layers`);
-  return layers.map(descriptorOf);
+  const config = stringAt(manifest, 'config', 'mediaType');
+  if (config === HELM_CONFIG) throw new Error(NOT_RENDERED.chart);
+  const types = [
+    stringAt(manifest, 'artifactType'),
+    config,
+    ...layers.map((layer) => stringAt(layer, 'mediaType')),
+  ];
+  return { layers: layers.map(layerOf), isArtifact: types.some((type) => type && !IMAGE_TYPE.test(type)) };
 }
 
 /** Follows a tag or digest, through any indexes, to the layers of one image. */
@@ -65,7 +88,7 @@ export async function resolveImage(repository: Repository, version: string, dept
   if (claimed) verify(content, claimed);
   const digest = claimed ?? digestOf(content);
 
-  if (!field(manifest, 'manifests')) return { digest, layers: layersOf(manifest) };
+  if (!field(manifest, 'manifests')) return { digest, ...contentOf(manifest) };
   if (depth === MAX_INDEX_DEPTH) throw new Error(`indexes nest deeper than the limit of ${MAX_INDEX_DEPTH}`);
   return { ...(await resolveImage(repository, chooseImage(manifest).digest, depth + 1)), digest };
 }

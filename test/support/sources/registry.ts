@@ -47,6 +47,19 @@ export class TestRegistry {
     return this.putManifest(types.manifest, { config, layers }, tag);
   }
 
+  /** As ORAS pushes files: a layer for each, with its name as the title. */
+  artifact(tag: string, files: Record<string, string | Buffer>, types = OCI) {
+    const layers = Object.entries(files).map(([title, content]) => ({
+      ...this.put(types.layer, Buffer.from(content)),
+      annotations: { 'org.opencontainers.image.title': title },
+    }));
+    return this.putManifest(
+      types.manifest,
+      { config: this.put(types.config, Buffer.from('{}')), layers },
+      tag,
+    );
+  }
+
   index(tag: string, manifests: object[], types = OCI) {
     return this.putManifest(types.index, { manifests }, tag);
   }

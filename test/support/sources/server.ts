@@ -17,7 +17,7 @@ export interface Tls {
   key: string;
 }
 
-/** A new authority, and a certificate from it for 127.0.0.1. */
+/** A new authority, and a certificate from it for 127.0.0.1 and `*.shop.test`. */
 export async function generateTls(): Promise<Tls> {
   const signingAlgorithm = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
   const newKeys = () => webcrypto.subtle.generateKey(signingAlgorithm, true, ['sign', 'verify']);
@@ -27,7 +27,10 @@ export async function generateTls(): Promise<Tls> {
     const params = { ...signer, subject, publicKey, extensions: [extension] };
     return `${(await x509.X509CertificateGenerator.create(params)).toString('pem')}\n`;
   };
-  const address = new x509.SubjectAlternativeNameExtension([{ type: 'ip', value: '127.0.0.1' }]);
+  const address = new x509.SubjectAlternativeNameExtension([
+    { type: 'ip', value: '127.0.0.1' },
+    { type: 'dns', value: '*.shop.test' },
+  ]);
   return {
     ca: await issue('CN=Test CA', authority.publicKey, new x509.BasicConstraintsExtension(true)),
     cert: await issue('CN=Test server', server.publicKey, address),

@@ -56,6 +56,21 @@ describe('files as people save them', () => {
     expect(objects(`${head}spec:\n  a: ${text}\n  b: |\n    x\n`)[0]?.spec).toEqual({ a: value, b: 'x\n' });
   });
 
+  it.each([
+    ['|\n    ```\n    // x\n    \u00a0y\n    z:\u00a01', '```\n// x\n\u00a0y\nz:\u00a01\n'],
+    ['10\u00a0km', '10\u00a0km'],
+    ['note:\u00a0x', 'note:\u00a0x'],
+    ['"\u00a0x"', '\u00a0x'],
+    ['\n    - /*\n    - //host\n    - ~~~', ['/*', '//host', '~~~']],
+  ])('leaves fences, slashes and special spaces alone in the value %j', (text, value) => {
+    expect(objects(`${head}spec:\n  a: ${text}\n`)[0]?.spec).toEqual({ a: value });
+  });
+
+  it("reads Flux's Kustomization, whatever its file is called", () => {
+    const flux = head.replace('v1', 'kustomize.toolkit.fluxcd.io/v1').replace('Secret', 'Kustomization');
+    expect(parseManifests([file(flux, 'apps/kustomization.yaml')])).toHaveLength(1);
+  });
+
   it('gives the line of each document and of each item', () => {
     expect(origins(`# note\n${head}---\n\nkind: List\nitems:\n- ${json}\n\n- ${json}`)).toEqual([
       'f.yaml:2',
@@ -112,6 +127,28 @@ describe('refusals', () => {
     ['an unknown alias', `${head}x: *hunter2`, ':5: an alias has no anchor'],
     ['a wrong tag', `${head}x: !!int hunter2`, ':5: a value does not fit its tag'],
     ['a template', `${head}x: {{ hunter2 }}`, ':5: a key is a mapping or a list'],
+    ['a Markdown fence', `\`\`\`yaml\n${head}\`\`\`\n`, ':1: found a Markdown code fence'],
+    ['a fence after prose', `Apply hunter2\n~~~\n${head}~~~\n`, ':2: found a Markdown code fence'],
+    ['a closing fence', `${clean}\`\`\`\n`, ':9: found a Markdown code fence'],
+    ['no-break indentation', `${head}data:\n\u00a0\u00a0x: hunter2`, ':6: found a no-break'],
+    ['a no-break space after a colon', `${head}data:\n  x:\u00a0hunter2`, ':6: found a no-break'],
+    ['a no-break space after a dash', `${head}x:\n  -\u00a0hunter2`, ':6: found a no-break'],
+    ['a no-break space in JSON', json.replace(':"v1"', ':\u00a0"v1"'), ':1: found a no-break'],
+    ['a zero-width space', `\u200b${head}`, ':1: found a no-break or other special space'],
+    ['a comment before JSON', `// hunter2\n${json}`, ':1: found a // or /* comment'],
+    ['a comment after JSON', `${json}\n/* hunter2 */`, ':2: found a // or /* comment'],
+    [
+      'a comment in JSON',
+      json.replace('"stringData"', '\n// hunter2\n"stringData"'),
+      ':2: found a // or /* comment',
+    ],
+    [
+      'a named kustomization',
+      head.replace('v1', 'kustomize.config.k8s.io/v1beta1'),
+      ':1: this is a kustomization',
+    ],
+    ['a kustomization by its fields', 'resources: [hunter2]', ':1: this is a kustomization'],
+    ['a chart by its fields', 'apiVersion: v2\nname: hunter2\nversion: 1.0.0', ':1: this is a Helm chart'],
     ['Latin-1', Buffer.from(clean, 'latin1'), ':7: found bytes that are not UTF-8'],
     ['UTF-16 with no mark', Buffer.from(head, 'utf16le'), ':1: found a control character'],
     ['an alias cycle', `${head}x: &x [*x]`, ':5: an alias stands inside its own anchor'],
@@ -171,6 +208,12 @@ describe('in the background', () => {
     await expect(parseManifestsInBackground([file('x: *y'), file(large)], signal)).rejects.toThrow(
       'f.yaml:1: an alias',
     );
+  });
+
+  it('leaves the files as they were', async () => {
+    const files = [file(large)];
+    await parseManifestsInBackground(files, signal);
+    expect(files[0]?.content.toString()).toBe(large);
   });
 
   it('stops when told to, whether running or waiting for a thread', async () => {

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
@@ -34,6 +35,7 @@ const head = version('head', {
   'ci.yaml': '[',
   'apps/web/manifests/web.yaml': padded('web'),
   'apps/web/values.yaml': '[',
+  'bare/manifests/bare': padded('bare'),
   'flat/flat.yml': padded('flat'),
 });
 
@@ -48,6 +50,7 @@ describe('git', () => {
     [{ ref: { commit: first.slice(0, 8) } }, 'first', first],
     [{ directory: './apps/web/' }, 'web', head],
     [{ directory: 'flat' }, 'flat', head],
+    [{ directory: 'bare' }, 'bare', head],
   ])('checks out case %# and pins its commit', async (more, name, commit) => {
     const { manifests, resolved } = await unpack(git(`${url}/shop`, more), contextWith());
     expect(manifests.map(({ object }) => object.metadata.name)).toEqual([name]);
@@ -102,6 +105,30 @@ describe('git', () => {
     symlinkSync('a.yaml', join(linked.path, 'manifests/b.yaml'));
     linked.commit(bundleOf('a'));
     expect(await outcomeOf(git(`${url}/linked`))).toContain('manifests/b.yaml is a link');
+  });
+
+  it.each(['HEAD^{tree}', 'HEAD:manifests/a.yaml'])(
+    'calls a pack that lacks %s damaged, in its own words',
+    async (lost) => {
+      const all = ['HEAD', 'HEAD^{tree}', 'HEAD:manifests', 'HEAD:manifests/a.yaml'];
+      const input = `${shop.git('rev-parse', ...all.filter((name) => name !== lost))}\n`;
+      const pack = execFileSync('git', ['pack-objects', '--stdout', '--quiet'], { cwd: shop.path, input });
+      const answer = Buffer.concat([
+        Buffer.from(`${(pack.length + 5).toString(16).padStart(4, '0')}\x01`),
+        pack,
+      ]);
+      const server = await serve((request, response) =>
+        (request.method === 'GET' ? handler : sending(answer))(request, response),
+      );
+      expect(await outcomeOf(git(`${server.url}/shop`))).toBe(
+        `cannot fetch ${server.url}/shop: the pack file is damaged or cut short`,
+      );
+    },
+  );
+
+  it('claims more memory for a repository that is small only while packed', async () => {
+    create('roomy').commit({ ...bundleOf('a'), filler: Buffer.alloc(13 * 2 ** 20) });
+    expect(await outcomeOf(git(`${url}/roomy`))).toEqual(['a']);
   });
 
   it('refuses a huge file, and does not fetch one that is only in the history', async () => {

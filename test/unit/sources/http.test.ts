@@ -1,6 +1,9 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { freePort } from '../../../src/sandbox/startup.js';
+import { memoryBudget } from '../../../src/manifests/memory.js';
 import { byteBudget } from '../../../src/sources/budget.js';
 import { readBody, send } from '../../../src/sources/request.js';
 import { unpack } from '../../../src/sources/unpack.js';
@@ -32,6 +35,15 @@ const http = (url: string, auth?: object) => ({ type: 'http' as const, http: { u
 const read = async (body: Buffer) => outcomeOf(http((await serve(sending(body))).url));
 
 describe('archives', () => {
+  // In a new process, since loading the tar library is what gives gunzip the time to fail first.
+  it('survives gzip data that fails before it is read', async () => {
+    const source = http((await serve(sending(archive.subarray(0, 12)))).url);
+    const script = `import { unpack } from './dist/sources/unpack.js';
+      await unpack(${JSON.stringify(source)}, new AbortController()).catch((error) => console.log(error.message));`;
+    const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '--eval', script]);
+    expect(stdout).toContain('the gzip data is damaged or cut short');
+  });
+
   it.each([
     ['nested directories, in order of path', { 'manifests/z/b.YAML': b, 'manifests/a.yml': a }],
     [
@@ -45,6 +57,18 @@ describe('archives', () => {
       'clutter',
       { ...bundleOf('a'), ...bundleOf('b'), 'manifests/._a.yaml': '\0', 'manifests/README.md': '[' },
     ],
+    [
+      'files with no extension under manifests/',
+      {
+        'manifests/a': a,
+        'manifests/sub/b': Buffer.from(`\ufeff${b}`, 'utf16le'),
+        'manifests/README': `For example:\n\n${a}`,
+        'manifests/OWNERS': 'approvers: [team]',
+        'manifests/Makefile': 'test:\n\tkind create cluster',
+        'manifests/.gitkeep': '',
+      },
+    ],
+    ['only files with an extension elsewhere', { 'a.yaml': a, 'b.yaml': b, install: 'kind create cluster' }],
     ['a link outside the bundle', { ...bundleOf('a'), ...bundleOf('b'), latest: symlink('manifests') }],
   ])('reads %s', async (_name, entries) => {
     expect(await read(tgz(entries))).toEqual(['a', 'b']);
@@ -75,6 +99,21 @@ describe('archives', () => {
     ['a web page', Buffer.from('<html>'.repeat(200)), 'not a tar archive'],
     ['nothing', Buffer.alloc(0), 'not a tar archive'],
     ['a zip file', Buffer.from('PK\x03\x04 and so on'), 'zip is not supported'],
+    ['a broken file with no extension', tgz({ 'manifests/a': `${a}: [` }), 'manifests/a:7: '],
+    [
+      'a Helm chart',
+      tgz({
+        'shop/Chart.yaml': 'apiVersion: v2\nname: shop',
+        'shop/CI.yaml': '[',
+        'shop/templates/a.yaml': '{{ a }}',
+      }),
+      'shop/Chart.yaml:1: this is a Helm chart, which bundle-health does not render; use the output of "helm template"',
+    ],
+    [
+      'a kustomization',
+      tgz({ 'a-patch.yaml': '- op: add', 'kustomization.yaml': 'namePrefix: x' }),
+      'kustomization.yaml:1: this is a kustomization, which bundle-health does not render; use the output of "kubectl kustomize"',
+    ],
     ['no manifests', tgz({ 'manifests/README.md': '' }), 'the bundle is empty'],
     ['only comments', tgz({ 'manifests/a.yaml': '# none\n' }), 'the bundle is empty'],
     [
@@ -96,6 +135,10 @@ describe('fetching', () => {
     expect(await outcomeOf(http(url, { secret: { name: 'wrong' } }))).toBe(
       `${refusal} the credentials were refused`,
     );
+  });
+
+  it.each([{ name: '' }, {}])('takes the Secret %j, as RukPak stored it, for none', async (stored) => {
+    expect(await outcomeOf(http((await serve(sending(archive))).url, { secret: stored }))).toEqual(['a']);
   });
 
   it('uses credentials in the URL, and shows them nowhere', async () => {
@@ -137,6 +180,24 @@ describe('fetching', () => {
     expect(await outcomeOf(http(url, { insecureSkipVerify: true }))).toEqual(['a']);
   });
 
+  it.each([true, false])(
+    'reads a body whose server hung up while it waited (length given: %s)',
+    async (hasLength) => {
+      const size = 100_000;
+      const { url, requests } = await serve(({ socket }) =>
+        socket.end(
+          `HTTP/1.1 200 OK\r\n${hasLength ? `content-length: ${size}\r\n` : ''}\r\n${'x'.repeat(size)}`,
+        ),
+      );
+      const body = await memoryBudget.withClaim(contextWith().signal, async (memory) => {
+        const reply = await send({ url: new URL(url) }, { memory });
+        await expect.poll(() => requests[0]?.socket.writableFinished, { timeout: 30_000 }).toBe(true);
+        return readBody(reply, byteBudget('it', size));
+      });
+      expect(body).toHaveLength(size);
+    },
+  );
+
   it('names network failures in words that do not change', async () => {
     const closed = `127.0.0.1:${await freePort()}`;
     const cut = await serve((request, response) =>
@@ -159,10 +220,10 @@ describe('fetching', () => {
       (_request, response) => starts && response.write(archive.subarray(0, 20)),
     );
     const life = new AbortController();
-    const reply = send({ url: new URL(url) }, { signal: life.signal, idleSeconds: 0.2 });
-    await expect(reply.then((open) => readBody(open, byteBudget('it', 1000)))).rejects.toThrow(
-      `${host}: timed out: no answer for 0.2 s`,
+    const body = memoryBudget.withClaim(life.signal, async (memory) =>
+      readBody(await send({ url: new URL(url) }, { memory, idleSeconds: 0.2 }), byteBudget('it', 1000)),
     );
+    await expect(body).rejects.toThrow(`${host}: timed out: no answer for 0.2 s`);
 
     const outcome = outcomeOf(http(`${url}/second`), contextWith([], { signal: life.signal }));
     await expect.poll(() => requests.at(-1)?.url, { timeout: 10_000 }).toBe('/second');

@@ -9,6 +9,8 @@ import {
   tar,
   tarEntry,
   tgz,
+  REAL_ZSTD,
+  zstd,
   type Entries,
 } from '../../support/sources/archive.js';
 import { contextWith, outcomeOf, secret } from '../../support/sources/context.js';
@@ -16,6 +18,7 @@ import { behindTokens, DOCKER, OCI, sha256, TestRegistry } from '../../support/s
 import {
   behindPassword,
   generateTls,
+  LOGIN,
   PASSWORD,
   redirectingTo,
   USERNAME,
@@ -121,8 +124,8 @@ describe('layers', () => {
   it('refuses what it cannot read or must not', async () => {
     const bomb = (path: string, mebibytes: number) =>
       followedByZeros(tarEntry(path, { size: mebibytes * 2 ** 20 }), mebibytes);
-    const zstd = { ...OCI, layer: 'application/vnd.oci.image.layer.v1.tar+zstd' };
-    expect(await pullLayers([tar(base)], zstd)).toContain('tar+zstd" are not supported');
+    const encrypted = { ...OCI, layer: `${OCI.layer}+encrypted` };
+    expect(await pullLayers([tar(base)], encrypted)).toContain('+encrypted" are not supported');
     expect(await pullLayers([tgz({ 'manifests/a.yaml': symlink('/x') })])).toContain('is a link');
     expect(await pullLayers([tgz({ ...base, '../x': '' })])).toContain('../x is refused');
     expect(await pullLayers([bomb('manifests/a.yaml', 65)])).toContain(
@@ -131,6 +134,77 @@ describe('layers', () => {
     expect(await pullLayers([bomb('a', 100), bomb('b', 200)])).toContain(
       'image is larger than the limit of 256 MiB',
     );
+  });
+});
+
+describe('zstd layers', () => {
+  const ZSTD = { ...OCI, layer: 'application/vnd.oci.image.layer.v1.tar+zstd' };
+  const content = tar(bundleOf('a'));
+  const skippable = Buffer.from('502a4d1803000000010203', 'hex');
+
+  it.each([
+    ['several frames, as zstd:chunked writes them', [content.subarray(0, 600), content.subarray(600)]],
+    ['more than its first claims of memory', [tar({ ...bundleOf('a'), filler: Buffer.alloc(13 * 2 ** 20) })]],
+  ])('reads %s', async (_name, frames) => {
+    const layer = Buffer.concat(frames.flatMap((frame) => [zstd(frame), skippable]));
+    expect(await pullLayers([layer], ZSTD)).toEqual(['a']);
+  });
+
+  it('reads what the zstd program wrote', async () => {
+    expect(await pullLayers([REAL_ZSTD, tgz(bundleOf('b'))], ZSTD)).toEqual(['a', 'b']);
+  });
+
+  it('refuses damaged data and a bomb', async () => {
+    const layer = REAL_ZSTD;
+    const bomb = Buffer.concat(Array(257).fill(zstd(Buffer.alloc(2 ** 20))));
+    expect(await pullLayers([layer.subarray(0, -9)], ZSTD)).toContain('the zstd data is damaged');
+    expect(await pullLayers([Buffer.from(layer).fill(255, 20, 40)], ZSTD)).toContain(
+      'the zstd data is damaged',
+    );
+    expect(await pullLayers([bomb], ZSTD)).toContain('larger than the limit of 256 MiB');
+  });
+});
+
+describe('artifacts', () => {
+  const [a, b] = [configMapYaml('a'), configMapYaml('b')];
+  const FLUX = {
+    ...OCI,
+    config: 'application/vnd.cncf.flux.config.v1+json',
+    layer: 'application/vnd.cncf.flux.content.v1.tar+gzip',
+  };
+  const ORAS = {
+    ...OCI,
+    config: 'application/vnd.oci.empty.v1+json',
+    layer: 'application/vnd.oci.image.layer.v1.tar',
+  };
+  const pullFiles = (files: Record<string, string | Buffer>, types = ORAS) =>
+    pull(`@${registry.artifact('files', files, types).digest}`);
+
+  it("reads the subfolders of Flux's, and of no container image", async () => {
+    const layer = tgz({ 'a.yaml': a, 'apps/web/b.yaml': b, '.github/ci.yaml': '[' });
+    expect(await pullLayers([layer], FLUX)).toEqual(['a', 'b']);
+    expect(await pullLayers([layer], OCI)).toEqual(['a']);
+  });
+
+  it.each([
+    ['files', { 'a.yaml': a, 'deploy/b.yaml': b, 'README.md': '[', 'empty.yaml': '' }],
+    ['a file and a directory', { 'a.yaml': a, deploy: tgz({ 'deploy/b.yaml': b }) }],
+    ['an archive', { 'bundle.tar': tar({ 'manifests/a.yaml': a, 'manifests/b': b }) }],
+  ])('reads %s that ORAS pushed, whatever the media type', async (_name, files) => {
+    expect(await pullFiles(files)).toEqual(['a', 'b']);
+    expect(await pullFiles(files, { ...ORAS, layer: 'application/yaml' })).toEqual(['a', 'b']);
+  });
+
+  it('refuses a file that climbs or was replaced', async () => {
+    expect(await pullFiles({ '../a.yaml': a })).toContain('it contains ".."');
+    const { digest } = registry.artifact('replaced', { 'a.yaml': `${a}#` }, ORAS);
+    registry.blobs.set(sha256(`${a}#`), Buffer.from(`${b}#`));
+    expect(await pull(`@${digest}`)).toContain('digest mismatch');
+  });
+
+  it('knows a Helm chart', async () => {
+    const types = { ...OCI, config: 'application/vnd.cncf.helm.config.v1+json' };
+    expect(await pullLayers([tgz({})], types)).toContain('this is a Helm chart');
   });
 });
 
@@ -171,6 +245,38 @@ describe('logging in', () => {
     );
     expect([...storage.requests, ...greedy.requests].filter(({ headers }) => headers.authorization)).toEqual(
       [],
+    );
+  });
+
+  const dockerLogin = (host: string) => {
+    const auths = { [host]: { username: USERNAME, password: PASSWORD } };
+    return contextWith([secret('docker', { '.dockerconfigjson': JSON.stringify({ auths }) })]);
+  };
+
+  it('takes a token from where the registry redirects, and sends it nowhere else', async () => {
+    const backend = await serve(behindTokens(registry.handler, { password: false }));
+    const front = await serve(redirectingTo(backend.url));
+    expect(await from(front.host)).toEqual(['a']);
+    expect(await from(front.host, { pullSecret: 'login' })).toEqual(['a']);
+    expect(front.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
+    expect(backend.requests.map(({ headers }) => headers.authorization)).not.toContain(LOGIN);
+  });
+
+  it("logs in where the registry redirects with that host's own entry", async () => {
+    const backend = await serve(behindTokens(registry.handler, { password: true }));
+    const { host } = await serve(redirectingTo(backend.url));
+    expect(await from(host, { pullSecret: 'docker' }, dockerLogin(backend.host))).toEqual(['a']);
+    expect(await from(host, { pullSecret: 'docker' }, dockerLogin(host))).toContain(
+      `Secret docker has no credentials for ${backend.host}`,
+    );
+  });
+
+  it('pulls anonymously when the Secret has no entry for the host, and says so if that fails', async () => {
+    const { host } = await serve(behindPassword(registry.handler));
+    const elsewhere = dockerLogin('other.test');
+    expect(await from(open.host, { pullSecret: 'docker' }, elsewhere)).toEqual(['a']);
+    expect(await from(host, { pullSecret: 'docker' }, elsewhere)).toContain(
+      `Secret docker has no credentials for ${host}`,
     );
   });
 

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { basic } from '../../../src/sources/credentials.js';
+import { basic } from '../../../src/sources/request.js';
 import { apiOf } from '../../../src/sources/image.js';
-import { loginInPullSecret } from '../../../src/sources/oci/pull-secret.js';
+import { keyringOf } from '../../../src/sources/oci/pull-secret.js';
 import { formatReference, parseReference } from '../../../src/sources/oci/reference.js';
 import { secret } from '../../support/sources/context.js';
 
@@ -41,7 +41,17 @@ it.each([
   expect(apiOf(registry, new Map(Object.entries(mirrors))).href).toBe(url);
 });
 
-const keys = ['https://index.docker.io/v1/', 'quay.io', 'quay.io/team', '*.example.com'];
+const keys = [
+  'https://index.docker.io/v1/',
+  'quay.io',
+  'quay.io/team',
+  '*.example.com',
+  'eu.example.com',
+  '*.dkr.ecr.eu-*.example.com',
+  'app*.test:5000',
+  'only.test/team',
+  'https://old.test/v2/team/',
+];
 const auths = Object.fromEntries(keys.map((key) => [key, { auth: btoa(`user:${key}`) }]));
 const docker = secret('pull', { '.dockerconfigjson': JSON.stringify({ auths }) });
 
@@ -49,19 +59,31 @@ it.each([
   ['docker.io', 'library/nginx', 'https://index.docker.io/v1/'],
   ['quay.io', 'team/shop', 'quay.io/team'],
   ['quay.io', 'teammate/shop', 'quay.io'],
-  ['eu.example.com', 'shop', '*.example.com'],
+  ['us.example.com', 'shop', '*.example.com'],
+  ['eu.example.com', 'shop', 'eu.example.com'],
+  ['123.dkr.ecr.eu-west-1.example.com', 'shop', '*.dkr.ecr.eu-*.example.com'],
+  ['apps.test:5000', 'shop', 'app*.test:5000'],
+  ['only.test', 'teammate/shop', 'only.test/team'],
+  ['old.test', 'team/shop', 'https://old.test/v2/team/'],
 ])('logs in to %s/%s with the entry %s', (host, repository, key) => {
   const legacy = secret('pull', { '.dockercfg': JSON.stringify(auths) });
-  expect(loginInPullSecret(docker, [host], repository)).toBe(basic('user', key));
-  expect(loginInPullSecret(legacy, [host], repository)).toBe(basic('user', key));
+  expect(keyringOf(docker, repository).loginFor(host)).toBe(basic('user', key));
+  expect(keyringOf(legacy, repository).loginFor(host)).toBe(basic('user', key));
+});
+
+it.each([
+  'ghcr.io',
+  'a.b.example.com',
+  'example.com',
+  'us.example.com:5000',
+  'apps.test',
+  'quayxio',
+  'only.test',
+])('has no login for %s', (host) => {
+  expect(keyringOf(docker, 'shop').loginFor(host)).toBeUndefined();
 });
 
 it('says what a pull Secret lacks, without quoting it', () => {
   const broken = secret('pull', { '.dockerconfigjson': '{"auths": hunter2' });
-  expect(() => loginInPullSecret(docker, ['ghcr.io'], 'shop')).toThrow(
-    'Secret pull has no credentials for ghcr.io',
-  );
-  expect(() => loginInPullSecret(broken, ['ghcr.io'], 'shop')).toThrow(
-    /^Secret pull needs a valid .* password$/,
-  );
+  expect(() => keyringOf(broken, 'shop')).toThrow(/^Secret pull needs a valid .* password$/);
 });

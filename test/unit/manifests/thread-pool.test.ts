@@ -1,0 +1,46 @@
+import { setTimeout } from 'node:timers/promises';
+import { expect, it } from 'vitest';
+import { parseManifestsInBackground } from '../../../src/manifests/background.js';
+import { ThreadPool } from '../../../src/manifests/thread-pool.js';
+import { configMapYaml } from '../../support/sources/archive.js';
+
+const { signal } = new AbortController();
+const newPool = (idleMs = 60_000) =>
+  new ThreadPool<string, number>('../test/support/sources/thread-task.js', 1, idleMs);
+
+it('keeps a thread warm between tasks, unless it is disposable', async () => {
+  const pool = newPool();
+  const run = (disposable: boolean) => pool.run('', { signal, disposable });
+  const [first, second, third, fourth] = await Promise.all([false, true, true, false].map(run));
+  expect(fourth).toBe(first);
+  expect(new Set([first, second, third]).size).toBe(3);
+});
+
+it('ends a thread that is idle', async () => {
+  const pool = newPool(1);
+  const first = await pool.run('', { signal });
+  // Timers fire in order, so this one comes after the pool's.
+  await setTimeout(20);
+  expect(await pool.run('', { signal })).not.toBe(first);
+});
+
+it('goes on with the next task after one runs out of memory', async () => {
+  const pool = newPool();
+  const [greedy, next] = [pool.run('hoard', { signal }), pool.run('', { signal })];
+  await expect(greedy).rejects.toThrow('reading needs more than the limit of 256 MiB of memory');
+  expect(await next).toBeGreaterThan(0);
+});
+
+it('parses while another pool is stuck, which recovers once its task is called off', async () => {
+  const [pool, life] = [newPool(), new AbortController()];
+  await pool.run('', { signal });
+  const [stuck, next] = [pool.run('spin', { signal: life.signal }), pool.run('', { signal })];
+  const files = [{ path: 'a.yaml', content: Buffer.from(configMapYaml('a', 'x'.repeat(200_000))) }];
+  const parsed = await Promise.all(
+    Array.from({ length: 10 }, () => parseManifestsInBackground(files, signal)),
+  );
+  expect(parsed.flat()).toHaveLength(10);
+  life.abort(new Error('stopping'));
+  await expect(stuck).rejects.toThrow('stopping');
+  expect(await next).toBeGreaterThan(0);
+});
