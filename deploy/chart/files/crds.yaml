@@ -99,6 +99,9 @@ spec:
                 recreateDeleted:
                   type: boolean
                   description: "Put back a deleted object, except a volume claim or a Job. Default: true."
+                rollbackOnFailure:
+                  type: boolean
+                  description: "Go back to the last Healthy version if a new one turns Broken before it was ever Healthy. Default: false."
                 deletionPolicy:
                   type: string
                   enum:
@@ -189,11 +192,8 @@ spec:
                               properties:
                                 name:
                                   type: string
-                                  minLength: 1
                                   maxLength: 253
-                                  description: The Secret's name.
-                              required:
-                                - name
+                                  description: The Secret's name. Empty, as RukPak stored it, means none.
                               description: A Secret in the controller's namespace with username and password, and optionally ca.crt.
                             insecureSkipVerify:
                               type: boolean
@@ -217,11 +217,8 @@ spec:
                               properties:
                                 name:
                                   type: string
-                                  minLength: 1
                                   maxLength: 253
-                                  description: The Secret's name.
-                              required:
-                                - name
+                                  description: The Secret's name. Empty, as RukPak stored it, means none.
                               description: A Secret in the controller's namespace with username and password, and optionally ca.crt.
                             insecureSkipVerify:
                               type: boolean
@@ -365,11 +362,8 @@ spec:
                                       properties:
                                         name:
                                           type: string
-                                          minLength: 1
                                           maxLength: 253
-                                          description: The Secret's name.
-                                      required:
-                                        - name
+                                          description: The Secret's name. Empty, as RukPak stored it, means none.
                                       description: A Secret in the controller's namespace with username and password, and optionally ca.crt.
                                     insecureSkipVerify:
                                       type: boolean
@@ -393,11 +387,8 @@ spec:
                                       properties:
                                         name:
                                           type: string
-                                          minLength: 1
                                           maxLength: 253
-                                          description: The Secret's name.
-                                      required:
-                                        - name
+                                          description: The Secret's name. Empty, as RukPak stored it, means none.
                                       description: A Secret in the controller's namespace with username and password, and optionally ca.crt.
                                     insecureSkipVerify:
                                       type: boolean
@@ -1023,11 +1014,8 @@ spec:
                               properties:
                                 name:
                                   type: string
-                                  minLength: 1
                                   maxLength: 253
-                                  description: The Secret's name.
-                              required:
-                                - name
+                                  description: The Secret's name. Empty, as RukPak stored it, means none.
                               description: A Secret in the controller's namespace with username and password, and optionally ca.crt.
                             insecureSkipVerify:
                               type: boolean
@@ -1051,11 +1039,8 @@ spec:
                               properties:
                                 name:
                                   type: string
-                                  minLength: 1
                                   maxLength: 253
-                                  description: The Secret's name.
-                              required:
-                                - name
+                                  description: The Secret's name. Empty, as RukPak stored it, means none.
                               description: A Secret in the controller's namespace with username and password, and optionally ca.crt.
                             insecureSkipVerify:
                               type: boolean
@@ -1376,6 +1361,9 @@ spec:
                 recreateDeleted:
                   type: boolean
                   description: "Put back a deleted object, except a volume claim or a Job. Default: true."
+                rollbackOnFailure:
+                  type: boolean
+                  description: "Go back to the last Healthy version if a new one turns Broken before it was ever Healthy. Default: false."
                 deletionPolicy:
                   type: string
                   enum:
@@ -1466,11 +1454,8 @@ spec:
                               properties:
                                 name:
                                   type: string
-                                  minLength: 1
                                   maxLength: 253
-                                  description: The Secret's name.
-                              required:
-                                - name
+                                  description: The Secret's name. Empty, as RukPak stored it, means none.
                               description: A Secret in the controller's namespace with username and password, and optionally ca.crt.
                             insecureSkipVerify:
                               type: boolean
@@ -1494,11 +1479,8 @@ spec:
                               properties:
                                 name:
                                   type: string
-                                  minLength: 1
                                   maxLength: 253
-                                  description: The Secret's name.
-                              required:
-                                - name
+                                  description: The Secret's name. Empty, as RukPak stored it, means none.
                               description: A Secret in the controller's namespace with username and password, and optionally ca.crt.
                             insecureSkipVerify:
                               type: boolean
@@ -1642,11 +1624,8 @@ spec:
                                       properties:
                                         name:
                                           type: string
-                                          minLength: 1
                                           maxLength: 253
-                                          description: The Secret's name.
-                                      required:
-                                        - name
+                                          description: The Secret's name. Empty, as RukPak stored it, means none.
                                       description: A Secret in the controller's namespace with username and password, and optionally ca.crt.
                                     insecureSkipVerify:
                                       type: boolean
@@ -1670,11 +1649,8 @@ spec:
                                       properties:
                                         name:
                                           type: string
-                                          minLength: 1
                                           maxLength: 253
-                                          description: The Secret's name.
-                                      required:
-                                        - name
+                                          description: The Secret's name. Empty, as RukPak stored it, means none.
                                       description: A Secret in the controller's namespace with username and password, and optionally ca.crt.
                                     insecureSkipVerify:
                                       type: boolean
@@ -2300,11 +2276,8 @@ spec:
                               properties:
                                 name:
                                   type: string
-                                  minLength: 1
                                   maxLength: 253
-                                  description: The Secret's name.
-                              required:
-                                - name
+                                  description: The Secret's name. Empty, as RukPak stored it, means none.
                               description: A Secret in the controller's namespace with username and password, and optionally ca.crt.
                             insecureSkipVerify:
                               type: boolean
@@ -2328,11 +2301,8 @@ spec:
                               properties:
                                 name:
                                   type: string
-                                  minLength: 1
                                   maxLength: 253
-                                  description: The Secret's name.
-                              required:
-                                - name
+                                  description: The Secret's name. Empty, as RukPak stored it, means none.
                               description: A Secret in the controller's namespace with username and password, and optionally ca.crt.
                             insecureSkipVerify:
                               type: boolean

@@ -7,7 +7,9 @@ const SOURCE_TYPES = ['inline', 'image', 'git', 'http', 'configMaps'] as const;
 const auth = z
   .strictObject({
     secret: z
-      .strictObject({ name: identifier("The Secret's name.") })
+      .strictObject({
+        name: text("The Secret's name. Empty, as RukPak stored it, means none.").max(253).optional(),
+      })
       .describe("A Secret in the controller's namespace with username and password, and optionally ca.crt.")
       .optional(),
     insecureSkipVerify: flag("Do not verify the server's certificate."),

@@ -37,7 +37,7 @@ export function newestFirst(revisions: readonly KubeObject[]): KubeObject[] {
 }
 
 /** How a status names a revision. */
-export function revisionName(chart: string, revision: number | undefined): string {
+export function revisionName(chart: string, revision: number): string {
   return `${chart} (revision ${revision})`;
 }
 

@@ -28,6 +28,13 @@ export interface HelmRecord {
   problem?: string;
 }
 
+/** No name that Kubernetes accepts is longer. A record is not validated, and what is read from it ends up in a status. */
+const MAX_NAME = 253;
+
+function nameAt(holder: unknown, ...path: string[]): string {
+  return truncate(stringAt(holder, ...path) ?? '', MAX_NAME);
+}
+
 /** Helm stores JSON, gzipped, in base64. In a Secret, that is in base64 again. */
 async function decode(storage: KubeObject): Promise<unknown> {
   try {
@@ -46,6 +53,10 @@ async function decode(storage: KubeObject): Promise<unknown> {
   }
 }
 
+function canExist(object: KubeObject): boolean {
+  return Object.values({ ...refOf(object) }).every((part) => part.length <= MAX_NAME);
+}
+
 /** The objects in a manifest, and the documents in it that cannot be read. One of those does not spoil the rest. */
 async function parse(
   text: string,
@@ -53,7 +64,8 @@ async function parse(
 ): Promise<{ objects: KubeObject[]; unread: string[] }> {
   const attempt = (yaml: string): Promise<KubeObject[] | undefined> =>
     parseManifestsInBackground([{ path: 'manifest.yaml', content: Buffer.from(yaml) }], signal).then(
-      (manifests) => manifests.map(({ object }) => object),
+      (manifests) =>
+        manifests.every(({ object }) => canExist(object)) ? manifests.map(({ object }) => object) : undefined,
       () => void signal.throwIfAborted(),
     );
   const objects = await attempt(text);
@@ -89,22 +101,22 @@ function hookCauses(release: unknown): Cause[] {
       .filter((event) => typeof event === 'string' && event !== 'test');
     if ((phase !== 'Running' && phase !== 'Failed') || events.length === 0) return [];
     const object = {
-      kind: stringAt(hook, 'kind') ?? '',
-      namespace: stringAt(release, 'namespace'),
-      name: stringAt(hook, 'name') ?? '',
+      kind: nameAt(hook, 'kind'),
+      namespace: nameAt(release, 'namespace'),
+      name: nameAt(hook, 'name'),
     };
     return [
       {
         reason: 'NotReady',
         object,
-        detail: `this ${events.join(', ')} hook ${phase === 'Failed' ? 'failed' : 'has not finished'}`,
+        detail: `this ${truncate(events.join(', '), MAX_NAME)} hook ${phase === 'Failed' ? 'failed' : 'has not finished'}`,
       },
     ];
   });
 }
 
 function resultOf(release: unknown, name: string, objects: readonly KubeObject[]): Result {
-  const status = stringAt(release, 'info', 'status') ?? 'unknown';
+  const status = nameAt(release, 'info', 'status') || 'unknown';
   if (status === 'deployed') return PASS;
   const message = `${name} is ${status} at revision ${numberAt(release, 'version')}`;
   const causes = hookCauses(release);
@@ -138,14 +150,17 @@ export async function readHelmRecord(
   signal: AbortSignal,
 ): Promise<HelmRecord> {
   const release = await decode(storage);
+  const revision = numberAt(release, 'version');
+  if (!revision)
+    throw new Error(`${storage.kind} ${storage.metadata.name} holds a Helm release with no revision`);
   const { objects, unread } = await parse(stringAt(release, 'manifest') ?? '', signal);
   if (objects.length > LIMITS.objects)
     throw new Error(`it has more than the limit of ${LIMITS.objects} objects`);
   const refs = await locateAll(objects, storage.metadata.namespace, discovery);
   const nameless = unread.filter((document) => /\bgenerateName\b/.test(document)).length;
-  const chart = ['name', 'version'].map((part) => stringAt(release, 'chart', 'metadata', part)).join('-');
+  const chart = ['name', 'version'].map((part) => nameAt(release, 'chart', 'metadata', part)).join('-');
   return {
-    version: revisionName(chart, numberAt(release, 'version')),
+    version: revisionName(chart, revision),
     result: resultOf(release, name, objects),
     objects: objects.map((object, index) => ({
       ref: refs[index] ?? refOf(object),

@@ -1,0 +1,63 @@
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { ApiError } from '../../src/kube/errors.js';
+import { readHelmRecord } from '../../src/members/helm/record.js';
+import { configMap, widget } from '../support/bundles.js';
+
+const discovery: any = {
+  resolveAnyVersion: async ({ group }) => {
+    if (group === 'down.example.com') throw new ApiError(503, 'service unavailable');
+    return { namespaced: true };
+  },
+};
+
+function read(documents: unknown[], more: object = {}) {
+  const manifest = documents
+    .map((each) => `---\n${typeof each === 'string' ? each : JSON.stringify(each)}\n`)
+    .join('');
+  const release = gzipSync(
+    JSON.stringify({ version: 2, info: { status: 'deployed' }, manifest, ...more }),
+  ).toString('base64');
+  const storage = {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name: 'shop.v2', namespace: 'shop' },
+    data: { release },
+  };
+  return readHelmRecord(storage, 'shop', discovery, new AbortController().signal);
+}
+
+test.for<[string, unknown, number, object]>([
+  ['an aggregated API that is down', widget('down.example.com', 'w'), 2, { problem: undefined }],
+  [
+    'a generateName',
+    { ...configMap(''), metadata: { generateName: 'a-' } },
+    1,
+    { note: expect.stringContaining('generateName'), problem: undefined },
+  ],
+  ['what is not YAML', 'a: [', 1, { problem: '1 document of its manifest cannot be parsed' }],
+  ['a name that no object can have', configMap('a'.repeat(9999)), 1, { problem: expect.any(String) }],
+])("%s does not spoil a Helm release's other objects", async ([, odd, count, expected]) => {
+  const record = await read([configMap('a'), odd]);
+  expect([record.objects.length, record]).toMatchObject([count, expected]);
+});
+
+test('a pending release names the hook that it waits for', async () => {
+  const hook = { name: 'migrate', kind: 'Job', events: ['pre-upgrade'], last_run: { phase: 'Running' } };
+  const { result } = await read([], {
+    info: { status: 'pending-upgrade' },
+    hooks: [hook, { ...hook, events: ['test'] }],
+  });
+  expect(result).toMatchObject({
+    outcome: 'Working',
+    causes: [{ object: { name: 'migrate' }, detail: 'this pre-upgrade hook has not finished' }],
+  });
+});
+
+test('a record with no revision is refused, and no text in one is kept at any length', async () => {
+  await expect(read([], { version: undefined })).rejects.toThrow('no revision');
+  const long = 'x'.repeat(9999);
+  expect(
+    JSON.stringify(await read([], { info: { status: long }, chart: { metadata: { name: long } } })).length,
+  ).toBeLessThan(1000);
+});
