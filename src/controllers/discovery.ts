@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { BUNDLE_DEPLOYMENTS, CONTROLLER_NAME, DISCOVERED_FROM_ANNOTATION } from '../api/names.js';
 import { messageOf } from '../api/text.js';
 import { bundleFor, discoveredFrom, namesFor } from '../discovery/bundles.js';
-import { findApplications, idOf, type Findings, type Found } from '../discovery/find.js';
+import { findApplications, idOf, type DiscoveryResult, type Found } from '../discovery/find.js';
 import { isRemoved } from '../discovery/removal.js';
 import type { Subscriptions } from '../kube/cache/object-cache.js';
 import { hasCode, ignoreNotFound } from '../kube/errors.js';
@@ -96,23 +96,26 @@ export class DiscoveryController implements Controller {
   private async reconcile(signal: AbortSignal): Promise<number | undefined> {
     const { bundles, leadership } = this.shared;
     if (!bundles.synced) return undefined;
-    const findings = findApplications(this.subscriptions, { handWritten: this.handWritten() });
+    const result = findApplications(this.subscriptions, { handWritten: this.handWritten() });
     this.subscriptions.sweep();
-    this.warn(findings);
+    this.warn(result);
     // Without the namespaces, nothing says which of them have opted out.
-    if (!leadership.isLeader() || findings.unread.has('namespaces')) return undefined;
+    if (!leadership.isLeader() || result.unread.has('namespaces')) return undefined;
 
     const existing = new Map<string, Bundle>();
     for (const bundle of bundles.values()) {
       const from = discoveredFrom(bundle);
       if (from) existing.set(idOf(from), bundle);
     }
-    const steps = findings.found.map((found) => {
+    const steps = result.found.map((found) => {
       const bundle = existing.get(idOf(found));
       existing.delete(idOf(found));
+      // A partial read may lack some of what an application's spec should hold.
+      if (result.unread.get(found.source)?.state === 'loading' || (bundle && result.unread.has(found.source)))
+        return (): Promise<void> => Promise.resolve();
       return (): Promise<void> => (bundle ? this.update(bundle, found) : this.create(found));
     });
-    for (const [id, bundle] of existing) steps.push(() => this.remove(bundle, findings, id));
+    for (const [id, bundle] of existing) steps.push(() => this.remove(bundle, result, id));
 
     // One bundle that is refused must not hold up the others.
     const errors: unknown[] = [];
@@ -124,7 +127,7 @@ export class DiscoveryController implements Controller {
     return undefined;
   }
 
-  private warn({ unread }: Findings): void {
+  private warn({ unread }: DiscoveryResult): void {
     const warning = [...unread]
       .flatMap(([what, why]) => (why.state === 'failed' ? `${what}: ${why.message}` : []))
       .join('; ');
@@ -178,7 +181,7 @@ export class DiscoveryController implements Controller {
       .catch(ignoreNotFound);
   }
 
-  private async remove(bundle: Bundle, { passedOver, unread }: Findings, id: string): Promise<void> {
+  private async remove(bundle: Bundle, { passedOver, unread }: DiscoveryResult, id: string): Promise<void> {
     const { name, uid, resourceVersion, deletionTimestamp } = bundle.metadata;
     const unsure = unread.has(discoveredFrom(bundle)?.source ?? '') || this.remaining.has(bundle);
     if (deletionTimestamp || (unsure && !passedOver.has(id))) return;

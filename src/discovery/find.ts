@@ -15,10 +15,12 @@ export interface Found extends Application {
   labels: Record<string, string>;
 }
 
-export interface Findings {
+export interface DiscoveryResult {
   found: Found[];
   /** Ids of what exists, but is opted out or is observed by a hand-written bundle. */
   passedOver: Set<string>;
+  /** The namespaces that are labelled to be passed over. */
+  optedOut: Set<string>;
   /** By source, or under `namespaces`: why what was found may be incomplete. */
   unread: Map<string, Unread>;
   loading: boolean;
@@ -42,15 +44,21 @@ export function idOf({ source, namespace, name }: Pick<Found, 'source' | 'namesp
 export function findApplications(
   reader: Reader,
   { namespace, source, handWritten = [] }: FindOptions,
-): Findings {
-  const findings: Findings = { found: [], passedOver: new Set(), unread: new Map(), loading: false };
+): DiscoveryResult {
+  const result: DiscoveryResult = {
+    found: [],
+    passedOver: new Set(),
+    optedOut: new Set(),
+    unread: new Map(),
+    loading: false,
+  };
   const readFor =
     (what: string) =>
     (query: Query): readonly KubeObject[] => {
       const snapshot = reader.read(query);
       if (snapshot.state === 'ready') return snapshot.objects;
-      findings.unread.set(what, snapshot);
-      findings.loading ||= snapshot.state === 'loading';
+      result.unread.set(what, snapshot);
+      result.loading ||= snapshot.state === 'loading';
       return [];
     };
   const namespaces = new Map(
@@ -59,6 +67,8 @@ export function findApplications(
       metadata,
     ]),
   );
+  for (const [name, { labels }] of namespaces)
+    if (labels?.[DISCOVER_LABEL] === 'false') result.optedOut.add(name);
   const specs = handWritten.flatMap(({ spec }) => spec.observe ?? []);
   const named = new Set(specs.flatMap(({ objects = [] }) => objects.map(keyOf)));
 
@@ -76,11 +86,10 @@ export function findApplications(
         namespaces.get(application.destination ?? ''),
       ];
       const found = { ...application, source: label, labels: { ...own?.labels, ...destination?.labels } };
-      const optedOut = [own, destination].some((each) => each?.labels?.[DISCOVER_LABEL] === 'false');
-      if (optedOut || own?.deletionTimestamp || observed.has(idOf(found)))
-        findings.passedOver.add(idOf(found));
-      else findings.found.push(found);
+      const optedOut = [own, destination].some((each) => each && result.optedOut.has(each.name));
+      if (optedOut || own?.deletionTimestamp || observed.has(idOf(found))) result.passedOver.add(idOf(found));
+      else result.found.push(found);
     }
   }
-  return findings;
+  return result;
 }

@@ -1,62 +1,72 @@
 import { OWNER_NAME_LABEL } from '../api/names.js';
-import { refOf, type KubeObject, type Query } from '../api/object.js';
+import { keyOf, refOf, type KubeObject, type Query } from '../api/object.js';
 import type { Reader } from '../kube/reader.js';
 import { FINDERS } from '../members/index.js';
 import { applicationObjects } from '../members/unmanaged.js';
-import { findApplications, idOf, NAMESPACES, type Findings, type Found } from './find.js';
+import { findApplications, idOf, NAMESPACES, type DiscoveryResult, type Found } from './find.js';
 
-/** The `source` of what a BundleDeployment installed. */
-const OWN_SOURCE = 'bundle';
+/** All that a user can see in one namespace or in the cluster, however few of its namespaces they may read. */
+export function findVisible(
+  reader: Reader,
+  namespace: string | undefined,
+): DiscoveryResult & { scopes: (string | undefined)[] } {
+  const result = findApplications(reader, { namespace });
+  const namespaces =
+    !namespace && result.unread.get('unmanaged')?.state === 'failed' && reader.read(NAMESPACES);
+  if (!namespaces || namespaces.state !== 'ready') return { ...result, scopes: [namespace] };
+  const scopes = namespaces.objects.map(({ metadata }) => metadata.name);
+  const each = scopes.map((scope) => findApplications(reader, { namespace: scope }));
+  return {
+    ...result,
+    scopes,
+    found: each.flatMap(({ found }) => found),
+    loading: each.some(({ loading }) => loading),
+  };
+}
+
+/** The application that an object says it belongs to: a bundle's, an installer's, or that of the operator that made it. */
+function claimOf(object: KubeObject): Pick<Found, 'source' | 'name'> | undefined {
+  const { labels, ownerReferences } = object.metadata;
+  const owner = ownerReferences?.find(({ controller }) => controller);
+  if (owner) return { source: 'operator', name: `${owner.kind.toLowerCase()}-${owner.name}` };
+  const bundle = labels?.[OWNER_NAME_LABEL];
+  if (bundle) return { source: 'bundle', name: bundle };
+  return FINDERS.flatMap((finder) => {
+    const name = finder.markOf?.(object)?.name;
+    return name ? { source: finder.label, name } : [];
+  })[0];
+}
 
 /**
- * Objects whose installer's own record was not looked at, because it is in another namespace or may not be read. They are
- * grouped by the application that their marks name, so that a team still sees all that it has.
+ * The objects that no application has as members, grouped by the application that they claim to belong to. Its record may
+ * be in another namespace or another cluster, or may not be readable.
  */
-function byMarks(reader: Reader, scope: string | undefined, findings: Findings): Found[] {
-  const known = new Set([...findings.found.map(idOf), ...findings.passedOver]);
-  const named = new Set(findings.found.map(({ source, name }) => `${source}/${name}`));
+export function findLeftOver(
+  reader: Reader,
+  result: ReturnType<typeof findVisible>,
+  members: ReadonlySet<string>,
+): Found[] {
   const read = (query: Query): readonly KubeObject[] => {
     const snapshot = reader.read(query);
     return snapshot.state === 'ready' ? snapshot.objects : [];
   };
   const groups = new Map<string, Found>();
-  for (const object of applicationObjects(read, scope)) {
-    const here = object.metadata.namespace ?? '';
-    const marks = FINDERS.flatMap((finder) => {
-      const { name, namespace } = finder.markOf?.(object) ?? {};
-      const source = finder.label;
-      const found = namespace
-        ? known.has(idOf({ source, namespace, name: name ?? '' }))
-        : named.has(`${source}/${name}`);
-      const unseen = findings.unread.has(source) || (scope !== undefined && namespace !== scope);
-      return name ? { source, name, found, unseen } : [];
-    });
-    const bundle = object.metadata.labels?.[OWNER_NAME_LABEL];
-    const mark = bundle
-      ? { source: OWN_SOURCE, name: bundle }
-      : marks.some(({ found }) => found)
-        ? undefined
-        : marks.find(({ unseen }) => unseen);
-    if (!mark) continue;
-    const identity = { source: mark.source, namespace: here, name: mark.name };
-    const group = groups.get(idOf(identity)) ?? { ...identity, labels: {}, observe: { objects: [] } };
+  for (const object of result.scopes.flatMap((scope) => applicationObjects(read, scope))) {
+    const { namespace = '', ownerReferences = [] } = object.metadata;
+    const isMember = [
+      refOf(object),
+      ...ownerReferences.flatMap((owner) => [owner, { ...owner, namespace }]),
+    ].some((ref) => members.has(keyOf(ref)));
+    const claim = !isMember && !result.optedOut.has(namespace) && claimOf(object);
+    if (!claim) continue;
+    const group = groups.get(idOf({ ...claim, namespace })) ?? {
+      ...claim,
+      namespace,
+      labels: {},
+      observe: { objects: [] },
+    };
     group.observe.objects?.push(refOf(object));
-    groups.set(idOf(identity), group);
+    groups.set(idOf(group), group);
   }
   return [...groups.values()];
-}
-
-/** All that a user can see in one namespace or in the cluster, however few of its namespaces they may read. */
-export function findVisible(reader: Reader, namespace: string | undefined): Findings {
-  const findings = findApplications(reader, { namespace });
-  const namespaces =
-    !namespace && findings.unread.get('unmanaged')?.state === 'failed' && reader.read(NAMESPACES);
-  if (!namespaces || namespaces.state !== 'ready')
-    return { ...findings, found: [...findings.found, ...byMarks(reader, namespace, findings)] };
-  const each = namespaces.objects.map(({ metadata }) => findVisible(reader, metadata.name));
-  return {
-    ...findings,
-    found: each.flatMap(({ found }) => found),
-    loading: each.some(({ loading }) => loading),
-  };
 }

@@ -1,4 +1,5 @@
 import { keyOf, type KubeObject } from '../api/object.js';
+import { needsPodCheck } from '../health/judge.js';
 import { isWatchedByMetadata } from '../kube/cache/trim.js';
 import type { ListReader } from '../kube/list-reader.js';
 import type { Reader } from '../kube/reader.js';
@@ -10,6 +11,9 @@ import type { Freshness, History, Report, Target } from './report.js';
 import { ResultCache } from './result-cache.js';
 import { TargetProbes } from './target-probes.js';
 import { TimeBudget } from './time-budget.js';
+
+/** A workload that is well again stops following its pods in the next evaluation, which comes after this long. */
+const RELEASE_PODS_MS = 1000;
 
 /**
  * Evaluates one target through a reader, as often as it is asked to. Between evaluations it keeps only what saves
@@ -58,9 +62,18 @@ export class Evaluator {
       history,
       now,
     );
+    const recovered = report.members.some(
+      ({ entry: { memory } }, index) =>
+        memory?.template && !needsPodCheck(memory) && needsPodCheck(members[index]?.entry.memory),
+    );
     return {
       ...report,
-      recheckAt: Math.min(report.recheckAt, cache.expiresAt, budget.resumeAt(now)),
+      recheckAt: Math.min(
+        report.recheckAt,
+        cache.expiresAt,
+        budget.resumeAt(now),
+        recovered ? now + RELEASE_PODS_MS : Infinity,
+      ),
       loading: list.loading ? 'verdicts' : evaluator.loading,
       needsLiveRead: evaluator.needsLiveRead,
       isLoading: (key) =>

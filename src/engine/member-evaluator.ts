@@ -1,6 +1,6 @@
 import { keyOf, type KubeObject } from '../api/object.js';
 import type { InventoryEntry } from '../api/types.js';
-import { isInDoubt } from '../health/judge.js';
+import { needsPodCheck } from '../health/judge.js';
 import { annotationOf, isExpiring, stateOf } from '../health/object-state.js';
 import { describeUnread, LOADING, type Unread } from '../kube/reader.js';
 import { objectOf, type Member } from '../members/member-list.js';
@@ -47,7 +47,7 @@ export class MemberEvaluator {
     }
     if (ignored) return { entry, ignored, current: stateOf(object, []) };
 
-    const cached = await this.cache.resultsOf(object, isInDoubt(entry.memory));
+    const cached = await this.cache.resultsOf(object, needsPodCheck(entry.memory));
     const { pending, related, siblings, readsClock } = cached;
     const results = pending ? [...cached.results, this.budget.unfinished()] : cached.results;
     if (pending && !this.budget.isExceeded) this.markLoading(entry, 'verdicts');
@@ -56,11 +56,11 @@ export class MemberEvaluator {
     // If the verdict changes though the object did not, the object's watch may have stalled.
     if (((wasBroken || !passes) && !fresh) || readsClock)
       this.needsLiveRead.set(keyOf(entry), siblings ? 'all' : query);
-    // Without this, members that read each other would take turns at being read again, for ever.
+    // Wait until every member has loaded. Otherwise each live read would make another member Unknown, and start a new read.
     if (siblings?.loading) this.markLoading(entry, 'verdicts');
     if (related?.some(([, answer]) => answer.state === 'loading')) {
-      // An alarm does not wait for its pods. Good news does, since they may be crash-looping, and so does a
-      // first verdict, since their timestamps are the only history there is.
+      // A failure is reported before the pods have loaded. A pass or a recovery is held until they have, since they may be
+      // crash-looping. So is a first verdict, since their timestamps are the only history there is.
       if (passes || wasBroken || (entry.observed && entry.memory?.uid === undefined))
         return this.unread(entry, LOADING);
       this.markLoading(

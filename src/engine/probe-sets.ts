@@ -32,7 +32,13 @@ export function probesSelecting(
     .flatMap(({ probes }) => probes);
 }
 
-/** For commands that judge a cluster themselves. There are none where the CRD is absent or may not be read. */
+/** For commands that judge a cluster themselves. There are none where the CRD is absent, or if they are forbidden. */
 export async function readProbeSets(reader: ListReader): Promise<CompiledProbeSet[]> {
-  return (await reader.readNow(kindOf(PROBE_SETS))).map((set) => toProbeSet(set, undefined));
+  const { snapshot } = await reader.settle(() => {
+    const answer = reader.read(kindOf(PROBE_SETS));
+    return { snapshot: answer, loading: answer.state === 'loading' };
+  });
+  if (snapshot.state === 'failed' && !snapshot.forbidden)
+    throw new Error(`cannot read the ProbeSets: ${snapshot.message}`);
+  return snapshot.state === 'ready' ? snapshot.objects.map((set) => toProbeSet(set, undefined)) : [];
 }

@@ -10,8 +10,6 @@ import type { TimeBudget } from './time-budget.js';
 
 /** How often a probe that reads `now` is run. */
 const CLOCK_PERIOD_MS = 5000;
-/** A workload that is well again stops following its pods in the next evaluation, which this brings about. */
-const RELEASE_PODS_MS = 1000;
 const OVER_BUDGET_RETRY_MS = 60_000;
 /** A probe that runs out of budget on this many objects is not tried on the rest until the next evaluation. */
 const OVER_BUDGET_STRIKES = 3;
@@ -32,7 +30,7 @@ export interface CachedResults {
   pending?: Generator<Result>;
   related?: [Query, Snapshot][];
   siblings?: Siblings;
-  inDoubt?: boolean;
+  needsPodCheck?: boolean;
   readsClock?: boolean;
   /** Epoch milliseconds. */
   expiresAt?: number;
@@ -68,35 +66,30 @@ export class ResultCache {
       this.siblings = { present, complete, loading };
   }
 
-  async resultsOf(object: KubeObject, inDoubt: boolean): Promise<CachedResults> {
+  async resultsOf(object: KubeObject, needsPodCheck: boolean): Promise<CachedResults> {
     const earlier = this.entries.get(object);
-    const entry = earlier && this.stillHolds(earlier, inDoubt) ? earlier : this.start(object, inDoubt);
+    const entry =
+      earlier && this.stillHolds(earlier, needsPodCheck) ? earlier : this.start(object, needsPodCheck);
     if (entry.pending && (await this.budget.run(entry.pending, entry.results))) this.finish(entry);
-    const releasesPods =
-      entry.inDoubt && entry.results[0]?.outcome === 'Pass' && !entry.results[0].workload?.onTrial;
-    this.expiresAt = Math.min(
-      this.expiresAt,
-      entry.expiresAt ?? Infinity,
-      releasesPods ? this.now + RELEASE_PODS_MS : Infinity,
-    );
+    this.expiresAt = Math.min(this.expiresAt, entry.expiresAt ?? Infinity);
     return entry;
   }
 
   /** Reading the related queries here is also what keeps them subscribed. */
-  private stillHolds(entry: CachedResults, inDoubt: boolean): boolean {
+  private stillHolds(entry: CachedResults, needsPodCheck: boolean): boolean {
     return (
       this.now < (entry.expiresAt ?? Infinity) &&
-      (entry.inDoubt ?? inDoubt) === inDoubt &&
+      (entry.needsPodCheck ?? needsPodCheck) === needsPodCheck &&
       (entry.siblings ?? this.siblings) === this.siblings &&
       (entry.related ?? []).every(([query, snapshot]) => this.reader.read(query) === snapshot)
     );
   }
 
-  private start(object: KubeObject, inDoubt: boolean): CachedResults {
+  private start(object: KubeObject, needsPodCheck: boolean): CachedResults {
     this.evaluated++;
     const entry: CachedResults = { results: [] };
     this.entries.set(object, entry);
-    return Object.assign(entry, beginEvaluation(object, this.active, this.contextFor(entry, inDoubt)));
+    return Object.assign(entry, beginEvaluation(object, this.active, this.contextFor(entry, needsPodCheck)));
   }
 
   private finish(entry: CachedResults): void {
@@ -110,7 +103,7 @@ export class ResultCache {
   }
 
   /** A context that notes in the entry whatever is read through it. */
-  private contextFor(entry: CachedResults, inDoubt: boolean): Context {
+  private contextFor(entry: CachedResults, needsPodCheck: boolean): Context {
     const hasPassed = (time: number): boolean => {
       if (time > this.now) entry.expiresAt = Math.min(entry.expiresAt ?? Infinity, time);
       return time <= this.now;
@@ -122,7 +115,7 @@ export class ResultCache {
         entry.readsClock = !hasPassed(this.now + CLOCK_PERIOD_MS);
         return this.now;
       },
-      inDoubt: () => (entry.inDoubt = inDoubt),
+      needsPodCheck: () => (entry.needsPodCheck = needsPodCheck),
       objects: () => (entry.siblings = this.siblings).present,
       pods: (object) => podsOf(object, context),
       definitionOf: (object) => {

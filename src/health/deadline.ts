@@ -13,16 +13,19 @@ export function applyDeadline(step: Step, verdicts: ResultVerdict[]): ResultVerd
     return verdicts;
   }
 
-  if (startsAfresh(step)) endWait(memory);
+  // What was allowed to take for ever, such as a long run, has not used up the time of what it waits for next.
+  const awaiting = waiting.every(({ result }) => result.outcome === 'Awaiting');
+  if (startsAfresh(step) || (memory.aged && !awaiting)) endWait(memory);
   if (recordHighs(memory, verdicts)) memory.waitingSince = timestamp(moment.now);
   memory.waitingSince ??= timestamp(Math.max(...waiting.map(({ result }) => onset(step, result))));
   const limit = Math.max(policy.progressDeadline, ...verdicts.map(({ result }) => result.timeLimit ?? 0));
   if (policy.progressDeadline === 0 || !moment.hasLasted(memory.waitingSince, limit)) return verdicts;
 
+  memory.aged = awaiting;
   const note = `with no progress for ${formatDuration(limit)}`;
   return verdicts.map((each) => {
     if (!waiting.includes(each)) return each;
-    // It may never get any further in this cluster, so this also ends a failure.
+    // Some clusters never fill this in, such as an Ingress address. It is then Impaired, and clears an earlier Broken.
     if (each.result.outcome === 'Awaiting')
       return { ...verdictOn('Impaired', each.result, note), passes: true };
     return verdictOn('Broken', each.result, note);
@@ -34,7 +37,7 @@ function startsAfresh({ before, memory, newVersion = false }: Step): boolean {
 }
 
 function endWait(memory: Memory): void {
-  memory.waitingSince = memory.mostAvailable = memory.fewestOutdated = undefined;
+  memory.waitingSince = memory.aged = memory.mostAvailable = memory.fewestOutdated = undefined;
 }
 
 /**

@@ -132,8 +132,8 @@ function judgePresent(
   return (results.length > 0 ? results : [PASS]).map((result) => {
     const { outcome, replicas, workload, grace } = result;
     if (replicas && workload) return judgeWorkload(step, result, replicas, workload);
-    const silence = result.endpoints && judgeService(step, result);
-    if (silence) return silence;
+    const ofService = result.endpoints && judgeService(step, result);
+    if (ofService) return ofService;
     const regressed = passed && !result.underWay && (outcome === 'NotReady' || outcome === 'Awaiting');
     if (grace && !regressed) {
       memory.erringSince = before.erringSince ?? timestamp(onset(step, result));
@@ -199,6 +199,12 @@ function withoutBlanks(memory: Memory): Memory {
 }
 
 /** Whether an object is seen for the first time, or lately was not Healthy. */
-export function isInDoubt({ uid, verdict, failingSince, outlast, onTrial }: Memory = {}): boolean {
-  return uid === undefined || Boolean(verdict ?? failingSince ?? outlast ?? onTrial);
+export function needsPodCheck({
+  uid,
+  verdict,
+  failingSince,
+  outlast,
+  livenessMayKill,
+}: Memory = {}): boolean {
+  return uid === undefined || Boolean(verdict ?? failingSince ?? outlast ?? livenessMayKill);
 }

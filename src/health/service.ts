@@ -7,10 +7,11 @@ export function judgeService(step: Step, result: Result): ResultVerdict | undefi
   const { memory, moment, others } = step;
   const { endpoints } = result;
   if (endpoints === 'ready' || endpoints === 'stopped') memory.had = endpoints === 'ready' ? 1 : undefined;
-  const silent = endpoints === 'none' || (endpoints === 'unlisted' && memory.had);
+  const noEndpoints = endpoints === 'none' || (endpoints === 'unlisted' && memory.had);
   const excused = others?.workloadGone || (others?.progressing && !memory.had);
-  memory.belowSince = silent && !excused ? (memory.belowSince ?? timestamp(onset(step, result))) : undefined;
-  if (!silent) return undefined;
+  memory.belowSince =
+    noEndpoints && !excused ? (memory.belowSince ?? timestamp(onset(step, result))) : undefined;
+  if (!noEndpoints) return undefined;
   if (!memory.belowSince) return verdictOn('Healthy', PASS);
 
   const empty: Result = {

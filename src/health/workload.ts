@@ -23,9 +23,9 @@ export function judgeWorkload(
 ): ResultVerdict {
   const { memory } = step;
   // An Impaired workload has all its replicas, and lacks only something that it would need for a restart.
-  const whole = result.outcome === 'Pass' || result.outcome === 'Impaired';
-  const steady = trackCrashLoop(step, whole, replicas, workload);
-  trackRollout(step, result, workload);
+  const allAvailable = result.outcome === 'Pass' || result.outcome === 'Impaired';
+  const steady = trackCrashLoop(step, allAvailable, replicas, workload);
+  trackRollout(step, result, replicas, workload);
   const had = trackAvailability(step, result, replicas, workload);
   if (result.outcome === 'Stale') return verdictOn('Progressing', result);
 
@@ -34,8 +34,8 @@ export function judgeWorkload(
   const belowSince = belowMinimum ? (memory.belowSince ?? timestamp(onset(step, result))) : undefined;
   memory.belowSince = belowSince;
 
-  if (whole && steady === undefined) return verdictOn('Unknown', PODS_UNREADABLE);
-  if (whole && !steady) {
+  if (allAvailable && steady === undefined) return verdictOn('Unknown', PODS_UNREADABLE);
+  if (allAvailable && !steady) {
     const restarted: Result = {
       ...result,
       outcome: 'Working',
@@ -43,7 +43,7 @@ export function judgeWorkload(
     };
     return verdictOn('Impaired', restarted);
   }
-  if (whole) return verdictOn(result.outcome === 'Pass' ? 'Healthy' : 'Impaired', result);
+  if (allAvailable) return verdictOn(result.outcome === 'Pass' ? 'Healthy' : 'Impaired', result);
   if (result.outcome === 'Failed') return verdictOn('Broken', result);
   // After a `gap`, an edit that we missed may have scaled it to zero and back, so it gets the 60 s below.
   if (available === 0 && had > 0 && !memory.gap) return verdictOn('Broken', result);
@@ -56,6 +56,8 @@ export function judgeWorkload(
     );
   }
   const serving = available >= Math.max(1, workload.minAvailable) && !workload.outdated;
+  if (serving && workload.podsFailing && available >= had)
+    return { ...verdictOn('Impaired', result), passes: true };
   if (available >= had || memory.gap || (memory.rollout && !memory.passed))
     // One that only lacks some replicas does its job meanwhile, so the deadline makes it Impaired and not Broken.
     return verdictOn('Progressing', serving ? { ...result, outcome: 'Awaiting' } : result);
@@ -68,29 +70,36 @@ export function judgeWorkload(
  */
 function trackCrashLoop(
   { before, memory, moment }: Step,
-  whole: boolean,
+  allAvailable: boolean,
   { desired }: Replicas,
   workload: Workload,
 ): boolean | undefined {
-  const { template, outlast = 0, steadySince, unproven } = workload;
+  const { template, outlast = 0, steadySince, recentlyCrashed } = workload;
   const remembered = before.template === template && desired > 0 ? (before.outlast ?? 0) : 0;
   memory.outlast = Math.max(remembered, Math.ceil(outlast / 1000)) || undefined;
-  if (!memory.outlast) return !unproven || before.verdict !== 'Broken';
+  if (!memory.outlast) return !recentlyCrashed || before.verdict !== 'Broken';
   if (steadySince === undefined) return undefined;
   const steady = moment.hasLasted(timestamp(steadySince), memory.outlast * 1000);
-  if (steady && whole && !outlast) memory.outlast = undefined;
+  if (steady && allAvailable && !outlast) memory.outlast = undefined;
   return steady;
 }
 
-function trackRollout({ before, memory, moment }: Step, { outcome }: Result, workload: Workload): void {
+function trackRollout(
+  { before, memory, moment }: Step,
+  { outcome }: Result,
+  { available }: Replicas,
+  workload: Workload,
+): void {
   memory.template = workload.template;
   memory.image = workload.image;
-  memory.onTrial = workload.onTrial;
+  memory.livenessMayKill = workload.livenessMayKill;
   if (before.image && before.image !== workload.image)
     Object.assign(memory, { imageWas: before.image, imageSince: timestampInSeconds(moment.now) });
+  // With no history, one that is up to date and serving is taken to have finished its rollout.
+  const finished = workload.rolledOut || (workload.upToDate && available >= workload.minAvailable);
   // A paused workload passes with its rollout still ahead of it.
   if (outcome === 'Pass' || outcome === 'Impaired') memory.rollout = workload.outdated;
-  else if (before.template === undefined) memory.rollout = outcome === 'Stale' || !workload.rolledOut;
+  else if (before.template === undefined) memory.rollout = outcome === 'Stale' || !finished;
   else if (before.template !== workload.template) memory.rollout = true;
 }
 

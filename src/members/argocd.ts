@@ -1,5 +1,6 @@
 import { field, recordsAt, stringAt } from '../api/json.js';
 import { apiVersionOf, kindOf, plainRef, type KubeObject } from '../api/object.js';
+import { waitsForManualSync } from '../rules/operators/argo-cd.js';
 import { addOwnerAndResources, type Owner } from './gitops.js';
 import type { Finder, MemberSource } from './source.js';
 
@@ -30,6 +31,7 @@ const application: Owner = {
           ? plainRef({ apiVersion: apiVersionOf(group, version || 'v1'), kind, namespace, name })
           : [];
       }),
+  awaitsApproval: waitsForManualSync,
   isSyncing: (app) =>
     field(app, 'operation') !== undefined || stringAt(app.status, 'operationState', 'phase') === 'Running',
 };

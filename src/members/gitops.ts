@@ -10,6 +10,8 @@ const SYNC_GRACE_MS = 600_000;
 export interface Owner {
   resourcesOf(owner: KubeObject): ObjectRef[];
   isSyncing(owner: KubeObject): boolean;
+  /** It lists objects that it will create only once a person tells it to. */
+  awaitsApproval?(owner: KubeObject): boolean;
 }
 
 /** Adds an object that lists other objects in its status, and those others. */
@@ -22,5 +24,10 @@ export function addOwnerAndResources(ref: ObjectRef, kind: Owner, members: Membe
   if (!owner || owner.metadata.deletionTimestamp) return;
   const pruneGrace = kind.isSyncing(owner) ? SYNC_GRACE_MS : PRUNE_GRACE_MS;
   for (const resource of kind.resourcesOf(owner))
-    members.add(resource, { ...members.findByName(resource), listedIn: found.query, pruneGrace });
+    members.add(resource, {
+      ...members.findByName(resource),
+      listedIn: found.query,
+      optional: kind.awaitsApproval?.(owner),
+      pruneGrace,
+    });
 }

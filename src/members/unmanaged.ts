@@ -1,5 +1,5 @@
 import { OWNER_NAME_LABEL } from '../api/names.js';
-import type { KubeObject, Query } from '../api/object.js';
+import type { KubeObject, OwnerReference, Query } from '../api/object.js';
 import { addMatching } from './selector.js';
 import type { Finder, MemberSource } from './source.js';
 
@@ -22,13 +22,19 @@ const KINDS: Query[] = [
   { group: 'autoscaling', version: 'v2', kind: 'HorizontalPodAutoscaler' },
 ];
 
-/** Its controller speaks for an object that has one, and the API server's own Service is nobody's application. */
-function standsAlone({
-  kind,
-  metadata: { namespace, name, ownerReferences, deletionTimestamp },
-}: KubeObject): boolean {
-  const isApiServer = kind === 'Service' && namespace === 'default' && name === 'kubernetes';
-  return !deletionTimestamp && !isApiServer && !ownerReferences?.some(({ controller }) => controller);
+function controllerOf({ metadata }: KubeObject): OwnerReference | undefined {
+  return metadata.ownerReferences?.find(({ controller }) => controller);
+}
+
+/** A workload speaks for what it makes, and the API server's own Service is nobody's application. */
+function standsAlone(object: KubeObject): boolean {
+  const { namespace, name, deletionTimestamp } = object.metadata;
+  const isApiServer = object.kind === 'Service' && namespace === 'default' && name === 'kubernetes';
+  return (
+    !deletionTimestamp &&
+    !isApiServer &&
+    !/^(apps\/|batch\/|v1$)/.test(controllerOf(object)?.apiVersion ?? '')
+  );
 }
 
 /** The workloads, Services, Ingresses, claims and autoscalers of one namespace or of all, whoever installed them. */
@@ -39,9 +45,10 @@ export function applicationObjects(
   return KINDS.flatMap((kind) => read({ ...kind, namespace })).filter(standsAlone);
 }
 
-/** The objects of a namespace that bear neither our own mark nor that of one of these installers. */
+/** The objects of a namespace that have no controller, and bear neither our own mark nor one of these installers'. */
 export function unmanaged(installers: readonly Finder[]): { source: MemberSource; finder: Finder } {
   const isUnmarked = (object: KubeObject): boolean =>
+    !controllerOf(object) &&
     !object.metadata.labels?.[OWNER_NAME_LABEL] &&
     !installers.some((installer) => installer.markOf?.(object));
   const source: MemberSource = {

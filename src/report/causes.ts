@@ -93,7 +93,7 @@ function groupOf({ reason, object, container, detail, cause }: Cause): string {
     cause?.others || cause?.object?.kind === 'Node' ? [cause.reason, cause.detail] : cause?.object;
   const said = container
     ? [container.name, container.state, container.exitCode]
-    : detail?.replace(/(?<=^Evicted):.*/s, '');
+    : reason !== 'ContainerFailed' && detail;
   return JSON.stringify([reason, object?.kind === 'Pod' || object, said, beneath]);
 }
 

@@ -71,14 +71,16 @@ export interface Workload {
   mayStop: boolean;
   /** The object itself records that its latest rollout finished. */
   rolledOut: boolean;
+  /** For kinds that record no such thing: every pod is of the current template. */
+  upToDate?: boolean;
   /** Set when pods of the current template crash-loop or cannot pull their image. */
   podsFailing: boolean;
   /** While pods of the current template crash-loop: how long a run must last to end the loop. */
   outlast?: number;
   /** A pod crashed once, soon after it started, and has not yet run for longer than that. */
-  unproven?: boolean;
+  recentlyCrashed?: boolean;
   /** A new pod's liveness probe may yet kill it with no change to the workload's status, so its pods must be followed. */
-  onTrial?: boolean;
+  livenessMayKill?: boolean;
   /** Since when enough pods for `minAvailable` have run without a restart. Absent if the pods were not read. */
   steadySince?: number;
 }
@@ -98,7 +100,7 @@ export interface Context {
   /** Related objects, or undefined while they cannot be read. Each query costs a watch while it is being asked. */
   find<T extends KubeObject = KubeObject>(query: Query): readonly T[] | undefined;
   /** Whether the object is seen for the first time, or lately was not Healthy. Only then is a good status checked against pods. */
-  inDoubt(): boolean;
+  needsPodCheck(): boolean;
   /** Whether an object that `find` does not return is known not to exist. False when judging files. */
   readonly complete: boolean;
 }

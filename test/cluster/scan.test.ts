@@ -143,6 +143,15 @@ describe('with nothing installed', () => {
     await cluster.kubectl('delete', 'deployment/slow');
   });
 
+  test('scan shows a Broken workload whose Application is in another cluster', async () => {
+    await cluster.apply([
+      namespace('spoke'),
+      { ...pullsNothing('web'), metadata: { name: 'web', namespace: 'spoke', ...MARKS.argocd('hub') } },
+    ]);
+    await expect.poll(async () => (await scan('-A')).brief).toContain('spoke.hub argocd Broken');
+    await cluster.kubectl('-n', 'spoke', 'delete', 'deployment/web');
+  });
+
   test('discover -f observes rendered manifests', async () => {
     const role = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', metadata: { name: 'r' } };
     const { stdout } = await bd(

@@ -1,7 +1,7 @@
 import type { BundleDeployment, Memory } from '../../src/api/types.js';
 import { targetOf } from '../../src/controllers/bundles.js';
 import { judgeTarget, type TargetState } from '../../src/engine/judge-target.js';
-import { isInDoubt, judge } from '../../src/health/judge.js';
+import { needsPodCheck, judge } from '../../src/health/judge.js';
 import { stateOf } from '../../src/health/object-state.js';
 import { Moment, policyOf } from '../../src/health/time.js';
 import { evaluate } from '../../src/probes/evaluate.js';
@@ -19,7 +19,11 @@ export function verdictsOf(story: Step[], { inBundle = true, health = {} } = {})
   let memory: Memory | undefined;
   return story.map(([seconds, , object, ...related]) => {
     const members = inBundle ? related.filter(({ kind }) => kind !== 'Pod') : [];
-    const context = contextOf(related, { minute: seconds / 60, inDoubt: isInDoubt(memory), members });
+    const context = contextOf(related, {
+      minute: seconds / 60,
+      needsPodCheck: needsPodCheck(memory),
+      members,
+    });
     const judged = judge(stateOf(object, evaluate(object, [], context)), memory, {
       policy: policyOf(health),
       moment: new Moment(Date.parse(second(seconds))),

@@ -61,3 +61,7 @@ test('a record with no revision is refused, and no text in one is kept at any le
     JSON.stringify(await read([], { info: { status: long }, chart: { metadata: { name: long } } })).length,
   ).toBeLessThan(1000);
 });
+
+test('objects are looked for in the namespace of the release, wherever its record is kept', async () => {
+  expect((await read([configMap('a')], { namespace: 'target' })).objects[0]?.ref.namespace).toBe('target');
+});

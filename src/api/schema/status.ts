@@ -37,6 +37,7 @@ export const memorySchema = z.object({
   failingSince: text('When the failure that has not yet cleared began.').optional(),
   passingSince: text('When the recovery that does not count yet began.').optional(),
   waitingSince: text('When it last made progress, while it is Progressing.').optional(),
+  aged: flag('That wait has turned it Impaired.'),
   mostAvailable: count('The most replicas that were available during this wait.'),
   fewestOutdated: count('The fewest replicas that were left to update during this wait.'),
   had: count(
@@ -50,7 +51,7 @@ export const memorySchema = z.object({
   gap: flag('Edits were missed that could explain why it has no replica available.'),
   released: flag("Its installer's record, such as a Helm release, has been seen."),
   outlast: count('After a crash loop: for how many seconds new pods of the same template must run.'),
-  onTrial: flag('Its pods are followed until their liveness probes have had time to fail.'),
+  livenessMayKill: flag('Its pods are followed until their liveness probes have had time to fail.'),
   erringSince: text('When an error that usually passes was first seen.').optional(),
   belowSince: text(
     'When a workload fell below its minimum availability, or a Service to no endpoint.',

@@ -8,6 +8,7 @@ import type { BundleDeployment } from '../../api/types.js';
 import { bundlesFor, discoveredFrom, isBundleName } from '../../discovery/bundles.js';
 import { findApplications } from '../../discovery/find.js';
 import { ListReader } from '../../kube/list-reader.js';
+import type { Unread } from '../../kube/reader.js';
 import { readRendered } from '../check/input.js';
 import { withCluster, type ScopeOptions } from '../connect.js';
 import { exitCodeFor } from '../exit.js';
@@ -76,6 +77,13 @@ export async function runDiscover(options: DiscoverOptions): Promise<number> {
       if (why.state === 'failed') console.error(printable(`Cannot look for ${what}: ${why.message}`));
     if (found.length === 0)
       console.error('Nothing was found that a BundleDeployment does not observe already.');
-    return unread.has('unmanaged') || unread.has('helm') ? exitCodeFor('Unknown') : 0;
+    // A team may not read the namespaces, nor the kinds of tools that keep their records elsewhere.
+    const excused = (what: string, why: Unread): boolean =>
+      namespace !== undefined &&
+      why.state === 'failed' &&
+      why.forbidden === true &&
+      what !== 'helm' &&
+      what !== 'unmanaged';
+    return [...unread].every(([what, why]) => excused(what, why)) ? 0 : exitCodeFor('Unknown');
   });
 }

@@ -1,14 +1,13 @@
 import { conditionOf } from '../../api/bundle.js';
 import { matchesLabels, type LabelSelector } from '../../api/labels.js';
-import { kindOf } from '../../api/object.js';
+import { keyOf, kindOf } from '../../api/object.js';
 import { compareText, plural, printable } from '../../api/text.js';
 import { compareVerdicts, worstOf } from '../../api/verdict.js';
 import { bundlesFor } from '../../discovery/bundles.js';
-import { NAMESPACES, type Findings, type Found } from '../../discovery/find.js';
-import { findVisible } from '../../discovery/scan.js';
+import { NAMESPACES, type DiscoveryResult, type Found } from '../../discovery/find.js';
+import { findLeftOver, findVisible } from '../../discovery/scan.js';
 import { Evaluator } from '../../engine/evaluator.js';
-import { probesSelecting, readProbeSets } from '../../engine/probe-sets.js';
-import type { Report } from '../../engine/report.js';
+import { probesSelecting, readProbeSets, type CompiledProbeSet } from '../../engine/probe-sets.js';
 import { ListReader } from '../../kube/list-reader.js';
 import { nextStatus } from '../../report/status.js';
 import { readCriteria, type Criteria } from '../check/input.js';
@@ -30,45 +29,74 @@ const FORBIDDEN_SHOWN = 12;
 /** Whether the application's own labels, together with those of any one of its objects, match. */
 async function hasLabels(
   selector: LabelSelector,
-  own: Record<string, string>,
-  { members }: Report,
+  { found, metadata: { labels: ofBundle }, status }: Scanned,
   reader: ListReader,
 ): Promise<boolean> {
-  const reads = members.map(({ entry }) =>
+  const own = { ...found.labels, ...ofBundle };
+  const reads = (status?.inventory ?? []).map((entry) =>
     reader.readNow({ ...kindOf(entry), namespace: entry.namespace, name: entry.name }),
   );
   const ofObjects = (await Promise.all(reads)).flat().map(({ metadata }) => ({ ...own, ...metadata.labels }));
   return (ofObjects.length > 0 ? ofObjects : [own]).some((labels) => matchesLabels(selector, labels));
 }
 
-/** Judges each application as the controller would at first sight, with the cluster's ProbeSets if they may be read. */
-async function judgeAll(
+/** Judges each application as the controller would at first sight. */
+async function judgeEach(
   found: Found[],
+  taken: string[],
   reader: ListReader,
+  sets: CompiledProbeSet[],
   { probes, health }: Criteria,
-  selector?: LabelSelector,
 ): Promise<Scanned[]> {
-  const sets = await readProbeSets(reader);
   let done = 0;
-  const judged = bundlesFor(found).map(async ([each, bundle]): Promise<Scanned[]> => {
+  const judged = bundlesFor(found, taken).map(async ([each, bundle]): Promise<Scanned> => {
     const evaluator = new Evaluator(reader);
     const sharedProbes = [...probesSelecting(sets, bundle.metadata.labels), ...probes];
     const report = await evaluator
       .settle({ observe: each.observe, health, sharedProbes }, {}, reader)
       .finally(() => evaluator.close());
     progressLine(`Judged ${++done} of ${plural(found.length, 'application')}`);
-    if (
-      selector &&
-      !(await hasLabels(selector, { ...each.labels, ...bundle.metadata.labels }, report, reader))
-    )
-      return [];
     const status = nextStatus(bundle, undefined, report, Date.now());
     const message = conditionOf(status, 'Healthy')?.message ?? '';
-    return [
-      { ...bundle, status, found: each, verdict: report.verdict, message, probeCounts: report.probeCounts },
-    ];
+    return {
+      ...bundle,
+      status,
+      found: each,
+      verdict: report.verdict,
+      message,
+      probeCounts: report.probeCounts,
+    };
   });
-  return (await Promise.all(judged))
+  return Promise.all(judged);
+}
+
+/** The applications that were found, and then the objects that none of them has. Worst first. */
+async function judgeAll(
+  result: ReturnType<typeof findVisible>,
+  reader: ListReader,
+  criteria: Criteria,
+  { selector }: ScanOptions,
+): Promise<Scanned[]> {
+  const sets = await readProbeSets(reader);
+  const found = await judgeEach(result.found, [], reader, sets, criteria);
+  const members = new Set(found.flatMap(({ status }) => status?.inventory?.map(keyOf) ?? []));
+  const leftOver = await judgeEach(
+    findLeftOver(reader, result, members),
+    found.map(({ metadata }) => metadata.name),
+    reader,
+    sets,
+    criteria,
+  );
+  // Discovery gives these no bundle. Unless their record was merely out of sight, they are shown only if they are Broken.
+  const outOfSight = ({ source }: Found): boolean =>
+    source === 'bundle' ||
+    result.unread.has(source) ||
+    (result.scopes[0] !== undefined && source !== 'operator');
+  const all = [...found, ...leftOver.filter((each) => each.verdict === 'Broken' || outOfSight(each.found))];
+  const selected = await Promise.all(
+    all.map(async (each) => (!selector || (await hasLabels(selector, each, reader)) ? [each] : [])),
+  );
+  return selected
     .flat()
     .sort((a, b) => compareVerdicts(a.verdict, b.verdict) || compareText(a.metadata.name, b.metadata.name));
 }
@@ -92,7 +120,7 @@ function forbiddenNotes(reader: ListReader): string[] {
     : [];
 }
 
-function failureNotes({ unread }: Findings): string[] {
+function failureNotes({ unread }: DiscoveryResult): string[] {
   return [...unread].flatMap(([what, why]) =>
     why.state === 'failed' && !why.forbidden ? `Cannot look for ${what}: ${why.message}` : [],
   );
@@ -122,18 +150,16 @@ export async function runScan(options: ScanOptions): Promise<number> {
   return withCluster(options, async (transport, namespace) => {
     const reader = new ListReader(transport, namespace === undefined);
     progressLine('Looking for applications');
-    const findings = await reader.settle(() => findVisible(reader, namespace));
-    const scanned = await judgeAll(findings.found, reader, criteria, options.selector).finally(() =>
-      progressLine(''),
-    );
+    const result = await reader.settle(() => findVisible(reader, namespace));
+    const scanned = await judgeAll(result, reader, criteria, options).finally(() => progressLine(''));
     const scope = namespace && reader.read({ ...NAMESPACES, name: namespace });
     if (scope && scope.state === 'ready' && scope.objects.length === 0)
       throw new Error(`there is no namespace ${namespace}`);
     print(scanned, options, namespace);
 
-    const failures = failureNotes(findings);
+    const failures = failureNotes(result);
     // Workloads that could not even be listed might be in any state.
-    const blind = findings.unread.has('unmanaged');
+    const blind = result.unread.has('unmanaged');
     const hint = blind && !namespace ? ['If your rights end at one namespace, name it with -n.'] : [];
     for (const note of [...probeNotes(criteria, scanned), ...forbiddenNotes(reader), ...failures, ...hint])
       console.error(printable(note));

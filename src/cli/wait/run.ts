@@ -79,6 +79,8 @@ async function waitFor(
   options: WaitOptions,
 ): Promise<number> {
   const sets = await readProbeSets(reader);
+  if (reader.forbidden.size > 0)
+    console.error('Warning: you may not read the ProbeSets, so their probes are not run.');
   const judge = new LiveJudge(reader);
   const gate = new Gate(options);
   const deadline = performance.now() + options.timeout;

@@ -156,7 +156,12 @@ export async function readHelmRecord(
   const { objects, unread } = await parse(stringAt(release, 'manifest') ?? '', signal);
   if (objects.length > LIMITS.objects)
     throw new Error(`it has more than the limit of ${LIMITS.objects} objects`);
-  const refs = await locateAll(objects, storage.metadata.namespace, discovery);
+  // Flux may store a release in one namespace and install it into another.
+  const refs = await locateAll(
+    objects,
+    nameAt(release, 'namespace') || storage.metadata.namespace,
+    discovery,
+  );
   const nameless = unread.filter((document) => /\bgenerateName\b/.test(document)).length;
   const chart = ['name', 'version'].map((part) => nameAt(release, 'chart', 'metadata', part)).join('-');
   return {

@@ -37,7 +37,7 @@ export function loopingContainers(pod: Pod, context: Context): Container[] {
 }
 
 /** Whether a container has yet to show that its early crash was the only one. */
-export function isUnproven(pod: Pod, context: Context): boolean {
+export function crashedRecently(pod: Pod, context: Context): boolean {
   return containersOf(pod).some(
     (container) => container.role !== 'init container' && mayCrashAgain(container, context),
   );
@@ -92,7 +92,7 @@ function diagnose(pod: Pod, context: Context, readsEvents: boolean): Cause | und
       ? undefined
       : (nodeCause(pod, context) ?? { reason: 'Starting', detail: 'terminating' });
   if (isReady(pod))
-    return crashOf(looping.length > 0 || !isUnproven(pod, context) ? looping : containersOf(pod));
+    return crashOf(looping.length > 0 || !crashedRecently(pod, context) ? looping : containersOf(pod));
 
   const unready = containersOf(pod).filter(({ status }) => !status.ready);
   return (

@@ -16,8 +16,8 @@ const LONG_RUN_SECONDS = 6 * 3600;
 /** A run that is due has this long to be started. */
 const START_DELAY_MS = 60_000;
 
-function createdAt(job: Job): number {
-  return timeOf(job.metadata.creationTimestamp) ?? 0;
+function createdAt({ metadata }: Job | CronJob): number {
+  return timeOf(metadata.creationTimestamp) ?? 0;
 }
 
 /** Newest first. */
@@ -67,6 +67,19 @@ export function cronJobRule(cronJob: CronJob, context: Context): Result {
     const causes = failure && [otherCause(`its Job has ${describeCondition(failure)}`)];
     return { ...resultOf(cronJob, 'Impaired', 'its last run did not succeed'), causes };
   }
+
+  // Each run may hang until the next replaces it or joins it, so that none ever fails.
+  const overtaken =
+    cronJob.spec?.concurrencyPolicy === 'Replace' || (cronJob.status?.active?.length ?? 0) > 2;
+  const due =
+    overtaken &&
+    notesSuccess &&
+    secondRunAfter(succeeded || createdAt(cronJob), cronJob.spec?.schedule ?? '', cronJob.spec?.timeZone);
+  if (due && scheduled > due)
+    return {
+      ...resultOf(cronJob, 'Impaired', 'none of its last two runs has finished'),
+      causes: [{ reason: 'Overdue' }],
+    };
 
   const [newest] = runs;
   const run = newest && (newest.status?.ready ?? 0) === 0 ? jobRule(newest, context) : PASS;

@@ -31,6 +31,7 @@ export function daemonSetRule(set: DaemonSet, context: Context): Result {
     maxUnavailable: toleratedLoss(desired, maxUnavailable),
     outdated: scheduled > updated,
     mayStop: onDelete || maxUnavailable >= desired,
+    upToDate: updated >= desired,
     settled: onDelete || updated >= desired,
     lacksPods: scheduled < desired,
     currentPods: (pods) => pods.filter((pod) => isCurrent(set, pod)),

@@ -1,5 +1,5 @@
 import type { V1Service } from '@kubernetes/client-node';
-import { field, isRecord, numberAt } from '../../api/json.js';
+import { field, isRecord, numberAt, recordsAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { hasReadyEndpoint, lastChangeOf, slicesOf, type EndpointSlice } from '../cause/endpoints.js';
 import { ownerName } from '../cause/ownership.js';
@@ -22,13 +22,21 @@ function podLabelsOf({ kind, metadata, spec }: KubeObject): unknown {
   return field(field(spec, 'jobTemplate', 'spec') ?? spec, 'template', 'metadata', 'labels');
 }
 
+/** An application's Jobs often have its labels without being what serves it. One that does serve declares a port or a subdomain. */
+function isBystander({ kind, spec }: KubeObject): boolean {
+  const pod = field(field(spec, 'jobTemplate', 'spec') ?? spec, 'template', 'spec');
+  const serves = field(pod, 'subdomain') ?? recordsAt(pod, 'containers').find(({ ports }) => ports);
+  return (kind === 'Job' || kind === 'CronJob') && !serves;
+}
+
 /** Failing a full match, those that lack only labels which an operator may add at run time, such as a role. */
 function workloadsBehind({ metadata, spec }: Service, candidates: readonly KubeObject[]): KubeObject[] {
   const selector = Object.entries(spec?.selector ?? {});
   const matching = (partly: boolean): KubeObject[] =>
     candidates.filter((workload) => {
       const labels = podLabelsOf(workload);
-      if (!isRecord(labels) || workload.metadata.namespace !== metadata.namespace) return false;
+      if (!isRecord(labels) || workload.metadata.namespace !== metadata.namespace || isBystander(workload))
+        return false;
       const compared = selector.filter(([key]) => !partly || key in labels);
       // A Deployment keeps its earlier ReplicaSets at zero, and their labels may be out of date.
       return (
@@ -60,7 +68,7 @@ function isStopped({ kind, spec, status }: KubeObject): boolean {
 }
 
 /** Whether the workloads behind a Service account for its having no endpoint. */
-function explainSilence(service: Service, context: Context): Result['endpoints'] {
+function explainNoEndpoints(service: Service, context: Context): Result['endpoints'] {
   const own = workloadsBehind(service, context.objects());
   if (own.length > 0) return own.some(isServing) ? 'none' : 'explained';
   const { namespace } = service.metadata;
@@ -97,7 +105,7 @@ export function serviceRule(service: Service, context: Context): Result {
   }
   // Kubernetes gives every Service with a selector a slice, if only an empty one. With none, nothing is known yet.
   if (slices.length === 0) return { ...address, endpoints: 'unlisted' };
-  const endpoints = explainSilence(service, context);
+  const endpoints = explainNoEndpoints(service, context);
   if (endpoints !== 'none') return { ...address, endpoints };
   const unmatched = spec?.selector && slices.every((slice) => !slice.endpoints?.length);
   const selector = Object.entries(spec?.selector ?? {})

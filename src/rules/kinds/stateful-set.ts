@@ -28,6 +28,7 @@ export function statefulSetRule(set: StatefulSet, context: Context): Result {
     maxUnavailable: toleratedLoss(desired, maxUnavailable),
     outdated: hasOutdatedPods(set, partition),
     mayStop: onDelete || (partition === 0 && maxUnavailable >= desired),
+    upToDate: updated >= desired && set.status?.currentRevision === revision,
     settled: onDelete || updated >= desired - partition,
     lacksPods: (set.status?.replicas ?? 0) < desired,
     currentPods: (pods) =>

@@ -10,7 +10,7 @@ import {
   isActive,
   isFailing,
   isReady,
-  isUnproven,
+  crashedRecently,
   loopingContainers,
 } from '../cause/pod.js';
 import { missingPodsCause, refusalCause } from '../cause/quota.js';
@@ -31,6 +31,7 @@ export interface Rollout {
   outdated: boolean;
   mayStop: boolean;
   rolledOut?: boolean;
+  upToDate?: boolean;
   /** Its strategy has no more pods to replace for now. */
   settled: boolean;
   failure?: Condition;
@@ -89,8 +90,9 @@ function crashFacts(pods: Pod[], minAvailable: number, context: Context): Partia
   return {
     podsFailing: pods.some((pod) => isFailing(pod, context)),
     outlast: latest(pods.flatMap((pod) => loopingContainers(pod, context)).map(timeToOutlast)),
-    unproven: pods.filter((pod) => !isUnproven(pod, context)).length < Math.min(pods.length, minAvailable),
-    onTrial: pods.flatMap(containersOf).some((container) => mayBeKilledUnseen(container, context)),
+    recentlyCrashed:
+      pods.filter((pod) => !crashedRecently(pod, context)).length < Math.min(pods.length, minAvailable),
+    livenessMayKill: pods.flatMap(containersOf).some((container) => mayBeKilledUnseen(container, context)),
     steadySince: starts.slice(0, minAvailable).at(-1) ?? 0,
   };
 }
@@ -106,7 +108,7 @@ function restartResult(object: PodController, desired: number, context: Context)
 
 /** Whether a shortfall is an outage or a rollout takes history, so it is left to `health/` as `NotReady`. */
 export function workloadResult(object: PodController, context: Context, rollout: Rollout): Result {
-  const { maxUnavailable, outdated, mayStop, rolledOut = false, settled, failure } = rollout;
+  const { maxUnavailable, outdated, mayStop, rolledOut = false, upToDate, settled, failure } = rollout;
   const { desired } = rollout.replicas;
   const minAvailable = Math.min(desired, Math.max(1, desired - maxUnavailable));
   const podSpec = object.spec?.template?.spec;
@@ -115,7 +117,16 @@ export function workloadResult(object: PodController, context: Context, rollout:
     .sort()
     .join(', ');
   const template = hashOf(object.spec?.template);
-  const workload = { template, image, minAvailable, outdated, mayStop, rolledOut, podsFailing: false };
+  const workload = {
+    template,
+    image,
+    minAvailable,
+    outdated,
+    mayStop,
+    rolledOut,
+    upToDate,
+    podsFailing: false,
+  };
   const facts = {
     replicas: rollout.replicas,
     workload,
@@ -123,7 +134,7 @@ export function workloadResult(object: PodController, context: Context, rollout:
   };
   if (isStale(object) || isUnobserved(object, rollout.replicas)) return { ...staleResult(object), ...facts };
   const passes = ({ available }: Replicas): boolean => !failure && settled && available >= desired;
-  if (passes(rollout.replicas) && (desired === 0 || !context.inDoubt()))
+  if (passes(rollout.replicas) && (desired === 0 || !context.needsPodCheck()))
     return { ...restartResult(object, desired, context), ...facts };
 
   // Evicted pods linger, finished, long after they were replaced.
@@ -139,7 +150,7 @@ export function workloadResult(object: PodController, context: Context, rollout:
   if (passes(facts.replicas)) return { causes, ...restartResult(object, desired, context), ...facts };
 
   const refusal = failure && refusalCause(failure.message, object.metadata.namespace);
-  // Without pods, only this condition dates a shortfall. The object's age would put a restart past its deadline.
+  // If the pods cannot be read, the shortfall is dated by `Available=False`. The creation time would make it look overdue.
   const dated = conditionIf(object.status, 'Available', 'False') && changedAtOf(object);
   return {
     outcome: failure ? 'Failed' : 'NotReady',

@@ -1,4 +1,5 @@
-import { stringAt } from '../../api/json.js';
+import { field, stringAt } from '../../api/json.js';
+import type { KubeObject } from '../../api/object.js';
 import { conditionsOf } from '../conditions.js';
 import type { Correction, Sense, Signal } from '../convention/signal.js';
 
@@ -23,12 +24,19 @@ function syncSignals(status: unknown): Signal[] {
   return [{ sense: 'impaired', message: 'sync=OutOfSync' }];
 }
 
+/** Without automated sync, an object that is new in git is Missing until somebody presses the button. */
+export function waitsForManualSync({ spec, status }: KubeObject): boolean {
+  return !field(spec, 'syncPolicy', 'automated') && stringAt(status, 'sync', 'status') === 'OutOfSync';
+}
+
 /** An Application sums up its resources in `health`. Its conditions have no status, and are listed while they hold. */
-export const application: Correction = ({ status }) => {
+export const application: Correction = (object) => {
+  const { status } = object;
   const health = stringAt(status, 'health', 'status') ?? 'Unknown';
+  const sense = health === 'Missing' && waitsForManualSync(object) ? 'impaired' : HEALTH.get(health);
   const errors = conditionsOf(status).filter(({ type }) => type.endsWith('Error'));
   return [
-    report(HEALTH.get(health) ?? 'working', `health=${health}`, stringAt(status, 'health', 'message')),
+    report(sense ?? 'working', `health=${health}`, stringAt(status, 'health', 'message')),
     ...errors.map(({ type, message }) => report('failed', type, message)),
     ...syncSignals(status),
   ];

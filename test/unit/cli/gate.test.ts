@@ -2,9 +2,11 @@ import { expect, test } from 'vitest';
 import { parseSelector, formatSelector } from '../../../src/api/labels.js';
 import { Gate } from '../../../src/cli/wait/gate.js';
 import { discoveredFrom, isBundleName, namesFor } from '../../../src/discovery/bundles.js';
-import { bundleWith, installed } from '../../support/explained.js';
+import { bundleWith, entry, installed, SINCE } from '../../support/explained.js';
 
 const STATUSES = {
+  Excused: { health: { state: 'Healthy' }, inventory: [entry('Deployment', 'web', { failingSince: SINCE })] },
+  Running: { health: { state: 'Impaired' }, inventory: [entry('Job', 'migrate', { verdict: 'Impaired' })] },
   Broken: { ...installed('False', 'InstallationBroken'), health: { state: 'Broken', objects: '' } },
   UpgradeFailed: { ...installed('False', 'UpgradeFailed'), health: { state: 'Impaired', objects: '' } },
 };
@@ -23,6 +25,8 @@ test.for<[string, object, string[], string | undefined]>([
     ['Healthy', 'Healthy', 'Progressing', 'Healthy', 'Healthy'],
     undefined,
   ],
+  ['a failure within brokenAfter does not pass', {}, ['Excused', 'Excused'], undefined],
+  ['nor does a Job that is still running', {}, ['Running', 'Running'], undefined],
   ['Unknown is waited out', {}, ['Unknown', 'Unknown'], undefined],
 ])('%s', ([, options, states, ending]) => {
   const gate = new Gate({ stableFor: 0, ...options });

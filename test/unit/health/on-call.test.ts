@@ -1,7 +1,16 @@
 import { describe, expect, test } from 'vitest';
 import { secondRunAfter } from '../../../src/rules/kinds/schedule.js';
 import { expected, second, verdictsOf, type Step } from '../../support/story.js';
-import { conditions, exit, make, pod, template, workload } from '../rules/kinds/fixtures.js';
+import {
+  conditions,
+  crashing,
+  exit,
+  make,
+  ownedBy,
+  pod,
+  template,
+  workload,
+} from '../rules/kinds/fixtures.js';
 
 const HOUR = 3600;
 const job = (spec = {}, status: object = { active: 1, ready: 1 }, metadata = {}) =>
@@ -59,6 +68,13 @@ test.each<[string, Step[]]>([
     over(job({ activeDeadlineSeconds: 3 * HOUR }), { [2 * HOUR]: 'Progressing' }),
   ],
   ['a run that is still running ages into Impaired', over(job(), { 599: 'Progressing', 600: 'Impaired' })],
+  [
+    'a long run that is evicted has the full time to start again',
+    [
+      ...over(job(), { 600: 'Impaired' }),
+      ...over(job({}, { active: 1, ready: 0 }), { 700: 'Progressing', 1300: 'Broken' }),
+    ],
+  ],
   ['one that never starts ages into Broken', over(job({}, { active: 1, ready: 0 }), { 600: 'Broken' })],
   [
     "a Deployment's own deadline",
@@ -74,12 +90,22 @@ test.each<[string, Step[]]>([
   ],
   ['also at first sight', over(agents(38), { 9999: 'Impaired' })],
   [
+    'one crash-looping agent of 40 is Impaired at first sight',
+    over(agents(39), { 330: 'Impaired' }, pod(crashing(5), { owner: ownedBy('DaemonSet') })),
+  ],
+  [
     '10 of 40 are Broken after a minute',
     [...over(agents(40), { 1: 'Healthy' }), ...over(agents(10), { 2: 'Impaired', 62: 'Broken' })],
   ],
   [
     'a CronJob that has missed two runs',
     over(cronJob(), { [2 * HOUR]: 'Healthy', [2 * HOUR + 60]: 'Impaired' }),
+  ],
+  [
+    'one whose runs each hang until they are replaced',
+    over(cronJob({ concurrencyPolicy: 'Replace' }, { active: [{}], lastScheduleTime: second(3 * HOUR) }), {
+      [3 * HOUR]: 'Impaired',
+    }),
   ],
   ['a suspended one misses none', over(cronJob({ suspend: true }), { [99 * HOUR]: 'Healthy' })],
   [

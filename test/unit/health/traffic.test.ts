@@ -36,6 +36,7 @@ describe('a Service', () => {
       [serving, [100, 'Healthy', service()], [110, 'Broken', service()]],
     ],
     ['whose workload says that it serves is Broken', silent('Broken', cart(1, 1))],
+    ['that only a Job could serve is Broken', silent('Broken', workload('Job', {}, {}))],
     ['whose workload is scaled to zero is Healthy', silent('Healthy', cart(0, 0))],
     ['whose workload is down leaves the finding to it', silent('Healthy', cart(1, 0))],
     [

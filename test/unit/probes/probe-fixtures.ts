@@ -13,7 +13,7 @@ export function contextWith(objects: KubeObject[] = []): Context {
     hasPassed: (time) => time <= NOW,
     pods: () => [],
     definitionOf: () => [],
-    inDoubt: () => false,
+    needsPodCheck: () => false,
     complete: true,
   };
 }

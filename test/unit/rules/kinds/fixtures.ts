@@ -63,7 +63,7 @@ export function pod(container, { name = 'cart-0', labels, owner, spec, status, m
 /** By default it is a minute after the fixtures' last change, and the object has a clean history. */
 export function contextOf(
   related = [],
-  { complete = true, unreadable = [], inDoubt = false, minute = 6, members = [] } = {},
+  { complete = true, unreadable = [], needsPodCheck = false, minute = 6, members = [] } = {},
 ) {
   const asked: string[] = [];
   const now = Date.parse(at(0)) + minute * 60_000;
@@ -90,7 +90,7 @@ export function contextOf(
     definitionOf,
     now: () => now,
     objects: () => members,
-    inDoubt: () => inDoubt,
+    needsPodCheck: () => needsPodCheck,
   } as any;
 }
 

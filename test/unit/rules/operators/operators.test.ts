@@ -80,3 +80,14 @@ it('does not pass a virtual machine that is stopped against its spec', () => {
   const machine = { apiVersion: 'kubevirt.io/v1', kind: 'VirtualMachine', spec: { runStrategy: 'Always' } };
   expect(judge(widget({ printableStatus: 'Stopped', ...absent }, machine)).outcome).toBe('NotReady');
 });
+
+it.each([
+  [{}, 'Impaired'],
+  [{ automated: {} }, 'NotReady'],
+])(
+  'judges an Argo CD Application that misses an object, with the sync policy %j, as %s',
+  (syncPolicy, outcome) => {
+    const app = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', spec: { syncPolicy } };
+    expect(judge(widget(application('Missing', 'OutOfSync', 'Succeeded'), app)).outcome).toBe(outcome);
+  },
+);
