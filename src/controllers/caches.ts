@@ -1,9 +1,10 @@
+import { LRUCache } from 'lru-cache';
 import { BUNDLE_DEPLOYMENTS, PROBE_SETS } from '../api/names.js';
 import { messageOf } from '../api/text.js';
 import { untilAborted } from '../kube/backoff.js';
 import { ObjectCache } from '../kube/cache/object-cache.js';
 import { Discovery } from '../kube/discovery.js';
-import { hasCode } from '../kube/errors.js';
+import { ApiError, hasCode } from '../kube/errors.js';
 import { Informer } from '../kube/informer.js';
 import type { WatchLoop } from '../kube/watch-loop.js';
 import { toBundle, type Bundle } from './bundles.js';
@@ -26,15 +27,13 @@ export interface Shared extends ControllerOptions {
 
 export function share(options: ControllerOptions): Shared {
   const { transport, instruments, log } = options;
-  const lastLogged = new Map<string, number>();
+  // Each kind logs each sort of failure once a minute, so that a cut connection cannot hide a refusal after it.
+  const lastLogged = new LRUCache<string, true>({ max: 1000, ttl: WATCH_LOG_INTERVAL_MS });
   const onError = (kind: string, error: unknown): void => {
     instruments.watchFailed(kind);
-    if (
-      hasCode(error, 410) ||
-      performance.now() < (lastLogged.get(kind) ?? -Infinity) + WATCH_LOG_INTERVAL_MS
-    )
-      return;
-    lastLogged.set(kind, performance.now());
+    const key = `${kind}/${error instanceof ApiError ? error.code : messageOf(error)}`;
+    if (hasCode(error, 410) || lastLogged.has(key)) return;
+    lastLogged.set(key, true);
     log.warn({ kind, error: messageOf(error) }, 'cannot watch; retrying');
   };
   const bundles = new Informer({ transport, resource: BUNDLE_DEPLOYMENTS, keep: toBundle, onError });

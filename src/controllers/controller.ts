@@ -31,6 +31,8 @@ export interface Instruments {
   /** The rules and probes were run on this many objects. */
   evaluated(objects: number): void;
   watchFailed(kind: string): void;
+  /** A bundle's status could not be worked out or stored. */
+  statusUpdateFailed(): void;
   /** Reported by the leader alone, once the new verdict is stored. */
   transitioned(bundle: string, to: Verdict): void;
   bundleRemoved(bundle: string): void;
@@ -38,12 +40,21 @@ export interface Instruments {
 
 /** What the controllers can be asked at any time. */
 export interface Gauges {
-  /** The BundleDeployments of our provisioner class. */
+  /** The BundleDeployments of our provisioner class. A status that cannot be stored is given as it was judged. */
   bundles(): Iterable<BundleDeployment>;
   /** By controller: keys waiting for a worker, and keys waiting for a timer. */
   queues(): Record<string, { depth: number; timers: number }>;
   /** Each kind that is being watched, with how many objects of it are held. */
   watches(): { kind: string; objects: number }[];
+  /** What keeps the stored statuses from being current. */
+  staleness?(): Staleness;
+}
+
+export interface Staleness {
+  /** How many bundles have a status that the leader keeps failing to update. */
+  unwritten: number;
+  /** For BundleDeployments and ProbeSets: whether their watch has been failing for too long. */
+  informers: { kind: string; stale: boolean }[];
 }
 
 export interface ControllerOptions {

@@ -22,6 +22,7 @@ export class RecordError extends Error {}
  * loop, and no former leader, can overwrite what it has not seen.
  */
 export class StatusWriter {
+  /** The last write that was queued for each bundle. A bundle's writes run one at a time. */
   private readonly turns = new Map<string, Promise<unknown>>();
 
   constructor(
@@ -33,7 +34,7 @@ export class StatusWriter {
     return this.turns.size > 0;
   }
 
-  /** Writes a status that was worked out from exactly this state of the bundle. False if it has moved on. */
+  /** Writes a status that was worked out from exactly this state of the bundle. False if the bundle has changed. */
   async replace(bundle: Bundle, status: BundleStatus): Promise<boolean> {
     try {
       await this.inTurn(bundle, () => this.write(bundle, status));
@@ -45,8 +46,8 @@ export class StatusWriter {
   }
 
   /**
-   * Applies a change to whatever the status is by now, and returns the result. Even with nothing to change it asks
-   * the API server, so the caller may act on the result: a new leader's cache can be behind its predecessor's work.
+   * Applies a change to the latest status, and returns the result. If nothing changes, the bundle is still read from
+   * the API server, because the caller acts on the result and a new leader's cache may be out of date.
    */
   async amend(
     bundle: Bundle,
@@ -57,7 +58,7 @@ export class StatusWriter {
       signal.throwIfAborted();
       const current = this.bundles.get(bundle.metadata.name);
       if (!current || current.metadata.uid !== bundle.metadata.uid) throw new Error('the bundle is gone');
-      // Through JSON, so that it equals what the server will hold.
+      // JSON drops undefined fields, as the server will.
       const status = JSON.parse(JSON.stringify(change(current.status ?? {}))) as BundleStatus;
       await (isDeepStrictEqual(status, current.status) ? this.verify(current) : this.write(current, status));
       return status;

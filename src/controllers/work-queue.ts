@@ -5,7 +5,7 @@ import { messageOf } from '../api/text.js';
 import { backoff, untilAborted } from '../kube/backoff.js';
 import type { Controller, Instruments } from './controller.js';
 
-/** How long a reconcile has to wind up after its deadline, and work may wait beside idle workers. */
+/** Liveness fails if a reconcile outlasts its deadline by this long, or if keys wait this long beside idle workers. */
 const GRACE_MS = 30_000;
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -30,18 +30,18 @@ export interface QueueOptions {
 interface Running {
   started: number;
   abort: AbortController;
-  /** The key was added in the meantime. */
+  /** The key was added again while it was running. */
   again: boolean;
 }
 
 /** A queue of keys. It merges repeats, never runs one key twice at once, and backs off after a failure. */
 export class WorkQueue implements Controller {
   private readonly lanes = new Map<string, PQueue>();
-  /** With the time at which each was added. */
+  /** The keys that are waiting for a worker, with the time at which each was added. */
   private readonly waiting = new Map<string, number>();
-  /** Due again once no key is waiting. */
+  /** The keys that gave way to others. They are added again once no key is waiting. */
   private readonly yielded = new Set<string>();
-  /** The one of those that is waiting for a worker again. The rest need not give way to it. */
+  /** The yielded key that was last added again. Other keys do not yield to it, or they would take turns for ever. */
   private resumed?: string;
   private readonly running = new Map<string, Running>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
@@ -78,7 +78,7 @@ export class WorkQueue implements Controller {
     return ahead > 0;
   }
 
-  /** Starts the key afresh: what is being done for it is out of date, and so are its failures. */
+  /** Aborts the key's running reconcile, resets its back-off, and adds it again. */
   restart(key: string): void {
     this.running.get(key)?.abort.abort(new Error('superseded'));
     this.failures.delete(key);

@@ -8,7 +8,7 @@ const SLICE_MS = 10;
 const EVALUATION_MS = 1000;
 /** A target whose probes have been behind for this long is over its budget. */
 const BEHIND_MS = 15_000;
-/** It then rests between evaluations, and so takes a fifth of a core at most. */
+/** It then runs no probe for this long after each such turn, and so takes a fifth of a core at most. */
 const REST_MS = 4000;
 
 /** Shares the process's time fairly between one target's probes and everything else. */
@@ -18,6 +18,7 @@ export class TimeBudget {
   private sliceStarted = 0;
   private behindSince?: number;
   private behind = false;
+  private restUntil = -Infinity;
   private readonly spent = new Map<string, number>();
   private slowest?: string;
 
@@ -39,7 +40,7 @@ export class TimeBudget {
   /** When to carry on, given the time at which this evaluation began; Infinity if nothing is left. */
   resumeAt(began: number): number {
     if (!this.behind) return Infinity;
-    return this.isExceeded ? began + performance.now() - this.started + REST_MS : began;
+    return this.isExceeded ? began + this.restUntil - this.started : began;
   }
 
   async giveWay(): Promise<void> {
@@ -51,7 +52,9 @@ export class TimeBudget {
 
   /** Runs probes into `results` for as long as there is time. False if some are left. */
   async run(probes: Iterator<Result>, results: Result[]): Promise<boolean> {
-    while (!this.limited || performance.now() - this.started < EVALUATION_MS) {
+    // Events bring evaluations during a rest too. Those run only the built-in rules.
+    const resting = this.started < this.restUntil;
+    while (!this.limited || (!resting && performance.now() - this.started < EVALUATION_MS)) {
       const started = performance.now();
       const next = probes.next();
       if (next.done) return true;
@@ -60,6 +63,7 @@ export class TimeBudget {
       this.spent.set(probe, (this.spent.get(probe) ?? 0) + performance.now() - started);
       await this.giveWay();
     }
+    if (this.isExceeded && !resting && !this.behind) this.restUntil = performance.now() + REST_MS;
     this.behind = true;
     this.behindSince ??= this.started;
     return false;

@@ -3,6 +3,7 @@ import { list } from './list.js';
 import { isLater, type Resource } from './resource.js';
 import type { Transport } from './transport.js';
 import { WatchLoop } from './watch-loop.js';
+import type { Listed } from './watch.js';
 
 export type InformerListener<T> = (name: string, before: T | undefined, after: T | undefined) => void;
 
@@ -14,12 +15,14 @@ export interface InformerOptions<T> {
   onError(kind: string, error: unknown): void;
 }
 
-/** Every object of one cluster-scoped kind, by name. It never goes back in time. */
+/** Every object of one cluster-scoped kind, by name. An object is never replaced by an older version of itself. */
 export class Informer<T extends KubeObject> {
   /** The first list has been read. */
   synced = false;
   /** Since when, on the monotonic clock, the watch has had no failure. Infinity during one. */
   connectedSince = Infinity;
+  /** During a failure: when the objects stop counting as current. */
+  private staleAt = Infinity;
   private readonly objects = new Map<string, T>();
   private readonly listeners: InformerListener<T>[] = [];
   private readonly syncListeners: (() => void)[] = [];
@@ -31,13 +34,22 @@ export class Informer<T extends KubeObject> {
     return this.options.resource;
   }
 
+  /** The watch has been failing for longer than a restart of the API server would explain. */
+  get isStale(): boolean {
+    return performance.now() >= this.staleAt;
+  }
+
   start(): WatchLoop {
     const { transport, resource } = this.options;
     this.loop = new WatchLoop(resource.kind, transport, {
-      sync: async () => ({ collection: { resource }, resourceVersion: await this.relist() }),
+      sync: () => this.relist(),
       onEvent: ({ type, object }) => this.absorb(object, type === 'DELETED'),
-      onOpen: () => (this.connectedSince = Math.min(this.connectedSince, performance.now())),
-      onError: (error) => {
+      onOpen: () => {
+        this.connectedSince = Math.min(this.connectedSince, performance.now());
+        this.staleAt = Infinity;
+      },
+      onError: (error, _since, staleAt) => {
+        this.staleAt = staleAt;
         this.connectedSince = Infinity;
         this.options.onError(resource.kind, error);
       },
@@ -65,7 +77,7 @@ export class Informer<T extends KubeObject> {
     this.syncListeners.push(listener);
   }
 
-  /** Takes in a reply that may be ahead of the watch. It cannot bring back an object that the watch saw go. */
+  /** Stores the reply to a request, which may be ahead of the watch. A deleted object is not brought back. */
   update(object: KubeObject): void {
     if (this.objects.has(object.metadata.name)) this.absorb(object);
   }
@@ -81,7 +93,7 @@ export class Informer<T extends KubeObject> {
   private replace(name: string, after: T | undefined): void {
     let before = this.objects.get(name);
     if (before && after && before.metadata.uid !== after.metadata.uid) {
-      // Another object under the same name: listeners see the first one go.
+      // The name now belongs to another object, so listeners are first told that the old one was deleted.
       this.replace(name, undefined);
       before = undefined;
     }
@@ -90,25 +102,27 @@ export class Informer<T extends KubeObject> {
     if (before ?? after) for (const listener of this.listeners) listener(name, before, after);
   }
 
-  private async relist(): Promise<string> {
+  private async relist(): Promise<Listed> {
     const { transport, resource } = this.options;
     const unseen = new Map(this.objects);
+    let sample: Listed['sample'];
     const visit = (object: KubeObject): void => {
       const { name, resourceVersion } = object.metadata;
       const known = unseen.get(name);
       unseen.delete(name);
-      // What was known before the list was asked for cannot be newer than it, unless etcd has been restored.
+      sample ??= { name };
+      // An object that was cached before the list began can be newer than the list only if etcd has been restored.
       const restored =
         known === this.objects.get(name) && isLater(known?.metadata.resourceVersion ?? '0', resourceVersion);
       if (known && restored) this.replace(name, undefined);
       this.absorb(object);
     };
-    const version = await list(transport, { resource }, visit, this.loop?.signal);
+    const resourceVersion = await list(transport, { resource }, visit, this.loop?.signal);
     for (const name of unseen.keys()) this.replace(name, undefined);
     if (!this.synced) {
       this.synced = true;
       for (const listener of this.syncListeners) listener();
     }
-    return version;
+    return { collection: { resource }, resourceVersion, sample };
   }
 }

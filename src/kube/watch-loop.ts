@@ -22,9 +22,9 @@ export class WatchLoop {
         this.lastSign = performance.now();
         follower.onOpen?.();
       },
-      onError: (error, since) => {
+      onError: (...failure) => {
         this.lastSign = performance.now();
-        follower.onError(error, since);
+        follower.onError(...failure);
       },
     };
     follow(transport, watched, this.signal).catch((error: unknown) => (this.death = messageOf(error)));
@@ -34,7 +34,7 @@ export class WatchLoop {
     return this.abort.signal;
   }
 
-  /** Why only a restart would bring it back. An unreachable server is not such a reason. */
+  /** A fault that only a restart of the process would cure. An unreachable server is not one. */
   problem(): string | undefined {
     if (this.signal.aborted) return undefined;
     if (this.death !== undefined) return `the watch of ${this.name} has died: ${this.death}`;

@@ -22,11 +22,11 @@ export function watchOne(
       let found: KubeObject | undefined;
       const resourceVersion = await list(transport, collection, (object) => (found = object));
       if (!loop.signal.aborted) listener.onObject(found);
-      return { collection, resourceVersion };
+      return { collection, resourceVersion, sample: found?.metadata };
     },
     onEvent: ({ type, object }) => listener.onObject(type === 'DELETED' ? undefined : object),
     onOpen: () => listener.onOpen?.(),
-    onError: (error, since) => listener.onError(error, since),
+    onError: (...failure) => listener.onError(...failure),
   });
   return loop;
 }

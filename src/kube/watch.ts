@@ -1,83 +1,198 @@
-import { numberAt, stringAt } from '../api/json.js';
-import type { KubeObject } from '../api/object.js';
 import { backoff, pause } from './backoff.js';
 import { ApiError, ConnectionError, hasCode } from './errors.js';
 import { listPage, typed, type Collection } from './list.js';
-import { isLater, METADATA_ONLY, pathOf } from './resource.js';
-import { parseBody, type Transport } from './transport.js';
+import { isLater } from './resource.js';
+import type { Transport } from './transport.js';
+import { checkDelivery, type Sample } from './watch-canary.js';
+import { requestWatch, type WatchEvent } from './watch-request.js';
 
-const NEWLINE = 0x0a;
+export type { WatchEvent };
 
 /**
  * The server is asked to end each watch after 50 to 70 s. A watch that outlasts that by the grace period has
- * stalled, so silence is noticed within 80 s even for a kind that never changes.
+ * stalled, so a dead connection is noticed within 80 s even for a kind that never changes.
  */
 const WATCH_SECONDS = { least: 50, spread: 20, grace: 10 };
 
 /** A watch that ends sooner has failed, whatever the server said. */
 export const HELD_MS = 1000;
-/** Where watches are accepted and never deliver, only a new list tells what has changed. */
-const BARREN_WATCHES = 3;
+/** After this many accepted watches have failed with no event, the collection is listed again. */
+const FAILED_WATCHES_BEFORE_RELIST = 3;
+/** After this long with no event, a canary checks that watches still deliver. */
+const QUIET_MS = 40_000;
+/** What was read is stale after failures for this long, which is more than an API server needs to restart. */
+export const OUTAGE_MS = 60_000;
+/** It is also stale this long after the last list, event or canary, since an outage can begin unnoticed. */
+const UNCONFIRMED_MS = 80_000;
 
-export interface WatchEvent {
-  type: 'ADDED' | 'MODIFIED' | 'DELETED';
-  object: KubeObject;
+export interface Listed {
+  collection: Collection;
+  resourceVersion: string;
+  /** Any object that the list held, for the canary. */
+  sample?: Sample;
 }
 
 export interface Follower {
   /** Reads the present state, at the start and whenever the watch cannot be resumed. */
-  sync(): Promise<{ collection: Collection; resourceVersion: string }>;
+  sync(): Promise<Listed>;
   onEvent(event: WatchEvent): void;
   /** A watch was accepted. */
   onOpen?(): void;
-  /** An attempt failed, and another will follow. `since` is when the failures began, on the monotonic clock. */
-  onError(error: unknown, since: number): void;
+  /**
+   * An attempt failed, and another will follow. `since` is when the failures began, and `staleAt` is when to stop
+   * relying on what was read if they go on. Both are on the monotonic clock.
+   */
+  onError(error: unknown, since: number, staleAt: number): void;
 }
 
 /** Syncs, then watches from there, through every failure, until the signal aborts. */
 export async function follow(transport: Transport, follower: Follower, signal: AbortSignal): Promise<void> {
-  let position: Position | undefined;
+  await new Reflector(transport, follower, signal).run();
+}
+
+/** How far the watches have come since one list. */
+interface Position extends Listed {
+  /** How many accepted watches have failed since one last delivered an event or ended well. */
+  failedWatches: number;
+  /** Aborts when the position is given up, which ends its watch and its canaries. */
+  abort: AbortController;
+}
+
+class Reflector {
+  private position?: Position;
   /** The failures since a watch last held. */
-  let streak: { count: number; since: number } | undefined;
-  while (!signal.aborted) {
-    let opened = Infinity;
-    const held = (): boolean => performance.now() - opened > HELD_MS;
+  private streak?: { count: number; since: number };
+  /** When the present attempt's watch was accepted. */
+  private openedAt = Infinity;
+  /** The time of the last list, event or successful canary. */
+  private confirmedAt = performance.now();
+  /** The last failure was a working watch being cut. */
+  private wasCut = false;
+
+  constructor(
+    private readonly transport: Transport,
+    private readonly follower: Follower,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async run(): Promise<void> {
+    const stop = (): void => this.dropPosition();
+    this.signal.addEventListener('abort', stop);
     try {
-      if (position && streak && (await isAhead(transport, position, signal))) position = undefined;
-      position ??= { ...(await follower.sync()), barren: 0 };
-      await watch(transport, position, follower, () => (opened = performance.now()), signal);
-      if (!held()) throw new ConnectionError('the watch ended as soon as it began');
-      streak = undefined;
-      position.barren = 0;
-    } catch (error) {
-      if (signal.aborted) return;
-      if (!streak || held()) streak = { count: 0, since: performance.now() };
-      streak.count++;
-      if (cannotResume(error) || (position && opened < Infinity && ++position.barren >= BARREN_WATCHES))
-        position = undefined;
-      follower.onError(error, streak.since);
-      const asked = error instanceof ApiError ? (error.retryAfterMs ?? 0) : 0;
-      if (!held()) await pause(Math.max(asked, backoff(streak.count, 100, 5000)), signal);
+      while (!this.signal.aborted) await this.attempt().catch((error: unknown) => this.onFailure(error));
+    } finally {
+      this.signal.removeEventListener('abort', stop);
+      stop();
     }
+  }
+
+  private get held(): boolean {
+    return performance.now() - this.openedAt > HELD_MS;
+  }
+
+  private async attempt(): Promise<void> {
+    this.openedAt = Infinity;
+    if (this.position && this.streak && (await this.isAhead(this.position))) this.dropPosition();
+    const position = this.position ?? (await this.sync());
+    await this.watch(position).catch((error: unknown) => {
+      // A load balancer may cut every quiet watch. Only the first of such cuts is worth a report and a check.
+      const cut = this.held && error instanceof ConnectionError && !position.abort.signal.aborted;
+      const routine = cut && this.wasCut;
+      this.wasCut = cut;
+      if (!routine) throw error;
+    });
+    if (!this.held) throw new ConnectionError('the watch ended as soon as it began');
+    this.streak = undefined;
+    position.failedWatches = 0;
+  }
+
+  private async onFailure(error: unknown): Promise<void> {
+    if (this.signal.aborted) return;
+    const { position, held } = this;
+    if (!this.streak || held) this.streak = { count: 0, since: performance.now() };
+    const { since } = this.streak;
+    const failures = ++this.streak.count;
+    if (position && this.openedAt < Infinity) position.failedWatches++;
+    const hopeless =
+      position && (position.abort.signal.aborted || position.failedWatches >= FAILED_WATCHES_BEFORE_RELIST);
+    if (hopeless || cannotResume(error)) this.dropPosition();
+    this.follower.onError(error, since, Math.min(since + OUTAGE_MS, this.confirmedAt + UNCONFIRMED_MS));
+    const asked = error instanceof ApiError ? (error.retryAfterMs ?? 0) : 0;
+    if (!held) await pause(Math.max(asked, backoff(failures, 100, 5000)), this.signal);
+  }
+
+  private async sync(): Promise<Position> {
+    const listed = await this.follower.sync();
+    this.signal.throwIfAborted();
+    const position = { ...listed, failedWatches: 0, abort: new AbortController() };
+    this.confirmedAt = performance.now();
+    this.sendCanaries(position).catch((error: unknown) => position.abort.abort(error));
+    return (this.position = position);
+  }
+
+  private dropPosition(): void {
+    this.position?.abort.abort();
+    this.position = undefined;
+  }
+
+  /** Runs one watch to its end, moving the position along. */
+  private watch(position: Position): Promise<void> {
+    const { collection, resourceVersion } = position;
+    const timeoutSeconds = WATCH_SECONDS.least + Math.floor(Math.random() * WATCH_SECONDS.spread);
+    return requestWatch(this.transport, collection, {
+      resourceVersion,
+      allowWatchBookmarks: true,
+      timeoutSeconds,
+      timeoutMs: (timeoutSeconds + WATCH_SECONDS.grace) * 1000,
+      signal: position.abort.signal,
+      onOpen: () => {
+        this.openedAt = performance.now();
+        this.follower.onOpen?.();
+      },
+      onEvent: ({ type, object }) => {
+        if (type !== 'BOOKMARK') {
+          this.follower.onEvent({ type, object: typed(object, collection.resource) });
+          position.sample = nextSample(position.sample, { type, object });
+        }
+        position.resourceVersion = object.metadata.resourceVersion ?? position.resourceVersion;
+        position.failedWatches = 0;
+        this.confirmedAt = performance.now();
+      },
+    });
+  }
+
+  /** Runs beside the watches of one position, and rejects once they can no longer be trusted to deliver. */
+  private async sendCanaries(position: Position): Promise<void> {
+    const { signal } = position.abort;
+    while (!signal.aborted) {
+      const { confirmedAt } = this;
+      await pause(Math.max(0, confirmedAt + QUIET_MS - performance.now()), signal);
+      if (signal.aborted || this.confirmedAt !== confirmedAt) continue;
+      await checkDelivery(this.transport, position.collection, position.sample, signal).catch(
+        (error: unknown) => {
+          // An event that came meanwhile settles it, and may have been the deletion of the sample.
+          if (this.confirmedAt === confirmedAt) throw error;
+        },
+      );
+      this.confirmedAt = performance.now();
+    }
+  }
+
+  /**
+   * Whether the position is ahead of the server, as when etcd has been restored. The server would accept a watch
+   * from there, and send nothing until it had caught up.
+   */
+  private async isAhead({ collection, resourceVersion }: Position): Promise<boolean> {
+    const light = { ...collection, metadataOnly: true };
+    const { metadata } = await listPage(this.transport, light, { limit: 1 }, this.signal);
+    return isLater(resourceVersion, metadata.resourceVersion);
   }
 }
 
-interface Position extends Awaited<ReturnType<Follower['sync']>> {
-  /** How many accepted watches have failed since one last told of anything, or ended well. */
-  barren: number;
-}
-
-/**
- * Whether the server has gone back to before the position, as when etcd is restored. It accepts a watch from there,
- * and says nothing until it has caught up.
- */
-async function isAhead(
-  transport: Transport,
-  { collection, resourceVersion }: Position,
-  signal: AbortSignal,
-): Promise<boolean> {
-  const { metadata } = await listPage(transport, { ...collection, metadataOnly: true }, { limit: 1 }, signal);
-  return isLater(resourceVersion, metadata.resourceVersion);
+function nextSample(sample: Sample | undefined, { type, object }: WatchEvent): Sample | undefined {
+  const { name, namespace } = object.metadata;
+  if (type !== 'DELETED') return sample ?? { name, namespace };
+  return sample?.name === name && sample.namespace === namespace ? undefined : sample;
 }
 
 /** History was compacted, the kind went away, or etcd was restored to before the position. */
@@ -86,63 +201,4 @@ function cannotResume(error: unknown): boolean {
     hasCode(error, 404, 410) ||
     (hasCode(error, 500, 504) && /too large resource version/i.test(error.message))
   );
-}
-
-/** Runs one watch to its end, moving the position along. */
-async function watch(
-  transport: Transport,
-  position: Position,
-  follower: Follower,
-  onOpen: () => void,
-  signal: AbortSignal,
-): Promise<void> {
-  const { resource, namespace, labelSelector, fieldSelector, metadataOnly } = position.collection;
-  const timeoutSeconds = WATCH_SECONDS.least + Math.floor(Math.random() * WATCH_SECONDS.spread);
-  const onLine = (line: Buffer): void => {
-    const { type, object } = parseBody(line) as
-      WatchEvent | { type: 'BOOKMARK' | 'ERROR'; object: KubeObject };
-    if (type === 'ERROR') {
-      throw new ApiError(numberAt(object, 'code') ?? 500, stringAt(object, 'message') ?? 'the watch failed');
-    }
-    if (type !== 'BOOKMARK') follower.onEvent({ type, object: typed(object, resource) });
-    position.resourceVersion = object.metadata.resourceVersion ?? position.resourceVersion;
-    position.barren = 0;
-  };
-  const { resourceVersion } = position;
-  await transport.stream(
-    {
-      path: pathOf(resource, { namespace }),
-      query: {
-        watch: true,
-        allowWatchBookmarks: true,
-        resourceVersion,
-        timeoutSeconds,
-        labelSelector,
-        fieldSelector,
-      },
-      headers: metadataOnly ? METADATA_ONLY : undefined,
-      timeoutMs: (timeoutSeconds + WATCH_SECONDS.grace) * 1000,
-      signal,
-    },
-    splitLines(onLine),
-    () => {
-      onOpen();
-      follower.onOpen?.();
-    },
-  );
-}
-
-function splitLines(onLine: (line: Buffer) => void): (chunk: Buffer) => void {
-  let partial: Buffer[] = [];
-  return (chunk) => {
-    let start = 0;
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
-      const tail = chunk.subarray(start, end);
-      const line = partial.length > 0 ? Buffer.concat([...partial, tail]) : tail;
-      partial = [];
-      start = end + 1;
-      if (line.length > 0) onLine(line);
-    }
-    if (start < chunk.length) partial.push(chunk.subarray(start));
-  };
 }

@@ -27,7 +27,7 @@ const ESSENTIAL: Access[] = PLURALS.flatMap((resource) => [
 ]);
 
 export interface PreflightOptions {
-  /** Not fenced: asking about a permission is a POST, and a standby asks too. */
+  /** It must allow writes on a standby too, since asking about a permission is a POST. */
   transport: Transport;
   log: Logger;
 }
@@ -74,7 +74,7 @@ export class Preflight implements Controller {
       const crds = missing.map((plural) => `${plural}.${GROUP}`).join(' and ');
       return `the cluster has no CRD that serves ${API_VERSION} for ${crds}; install the CRDs with "bundle-health crds | kubectl apply --server-side -f -"`;
     }
-    // Asking about permissions is a POST, which an audit log shows as a write, so it is kept for when one is lacking.
+    // Asking about permissions is a POST, which an audit log shows as a write, so it is done only after a refusal.
     if (!this.refused && (await this.mayList(signal))) return undefined;
     const denied = await this.denied(ESSENTIAL, signal);
     this.refused = denied !== '';
@@ -100,7 +100,7 @@ export class Preflight implements Controller {
     }
   }
 
-  /** Those that are refused, in words; empty if none is. */
+  /** The permissions that are lacking, in words; empty if none is. */
   private async denied(wanted: Access[], signal: AbortSignal): Promise<string> {
     const reviews = await Promise.all(
       wanted.map((resourceAttributes) =>

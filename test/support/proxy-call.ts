@@ -28,4 +28,7 @@ export function isReconcileWrite({ method, resource }: Call): boolean {
   return method !== 'GET' && resource !== 'events' && resource !== 'leases';
 }
 
+/** The brief watch with which the controller checks that watches deliver. */
+export const isCanary = ({ watch, query }: Call) => watch && !query.has('allowWatchBookmarks');
+
 export const watchOf = (resource: string) => (call: Call) => call.watch && call.resource === resource;

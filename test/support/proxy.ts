@@ -8,7 +8,7 @@ import { text } from 'node:stream/consumers';
 import { pause } from '../../src/kube/backoff.js';
 import { writeKubeconfig } from '../../src/sandbox/identities.js';
 import type { TestCluster } from './cluster.js';
-import { callOf, type Call } from './proxy-call.js';
+import { callOf, isCanary, type Call } from './proxy-call.js';
 
 /** A `request` never reaches the API server. A `reply` is to a request that the server has carried out. */
 export type Moment = 'request' | 'reply';
@@ -21,6 +21,12 @@ export type Fault =
   | { hold: Moment }
   /** Changes the query on the way. */
   | { query: Record<string, string> }
+  /** Accepts a watch, sends nothing, and ends it after this long or at the time-out that it asked for. */
+  | { muteMs: number | 'timeout' }
+  /** Holds a reply back until it is complete, and cuts it if that takes longer than this. */
+  | { bufferMs: number }
+  /** Relays a reply, but ends or cuts it once nothing has passed for this long, as a load balancer does. */
+  | { idleMs: number; close: 'end' | 'cut' }
   /** Makes each piece of a reply late, in order. It also applies to watches that are already open. */
   | { delayMs: number };
 
@@ -55,7 +61,11 @@ export class FaultProxy {
   private readonly sockets = new Map<Socket, { call?: Call; silence?: Promise<void> }>();
   private readonly agent = new Agent({ keepAlive: true });
 
-  constructor(private readonly cluster: TestCluster) {}
+  /** With a label selector, clients see only those BundleDeployments, so several controllers can share a cluster. */
+  constructor(
+    private readonly cluster: TestCluster,
+    private readonly bundleSelector?: string,
+  ) {}
 
   /** It serves the API server's own certificate, and stops with the cluster. */
   async listen(): Promise<void> {
@@ -92,8 +102,9 @@ export class FaultProxy {
     return rule;
   }
 
+  /** The open watches, apart from canaries. */
   watches(): Call[] {
-    return [...this.sockets.values()].flatMap(({ call }) => (call?.watch ? call : []));
+    return [...this.sockets.values()].flatMap(({ call }) => (call?.watch && !isCanary(call) ? call : []));
   }
 
   /** Closes the connections that carry these calls, or all, idle ones too. Returns how many. */
@@ -146,12 +157,16 @@ export class FaultProxy {
     };
 
     await pass('request');
-    if (rule && ('status' in rule.fault || 'query' in rule.fault)) rule.hits.push(call);
+    if (rule && !fault.cut && !fault.hold) rule.hits.push(call);
     if (rule && 'status' in rule.fault) refuse(response, rule.fault);
+    else if (rule && 'muteMs' in rule.fault) await mute(response, call, rule.fault.muteMs);
+    else if (rule && 'bufferMs' in rule.fault)
+      await buffer(await this.forward(incoming, response, call, {}), response, rule.fault.bufferMs);
     else {
       const query = rule && 'query' in rule.fault ? rule.fault.query : {};
       const reply = await this.forward(incoming, response, call, query);
       await pass('reply');
+      if (rule && 'idleMs' in rule.fault) closeWhenIdle(reply, response, rule.fault);
       await this.relay(call, reply, response, connection);
     }
     if (connection.call === call) connection.call = undefined;
@@ -159,6 +174,8 @@ export class FaultProxy {
 
   private forward({ headers }: IncomingMessage, response: ServerResponse, call: Call, query: object) {
     const search = new URLSearchParams({ ...Object.fromEntries(call.query), ...query });
+    if (this.bundleSelector && call.resource === 'bundledeployments' && !call.name)
+      search.set('labelSelector', this.bundleSelector);
     const url = `${this.cluster.server}${call.path}?${search.toString()}`;
     return new Promise<IncomingMessage>((resolve, reject) => {
       const outgoing = request(url, { method: call.method, headers, agent: this.agent }, resolve);
@@ -182,7 +199,7 @@ export class FaultProxy {
       queue = queue.then(async () => {
         await due;
         await at.silence;
-        if (!response.destroyed) deliver();
+        if (!response.destroyed && !response.writableEnded) deliver();
       });
       return queue;
     };
@@ -193,6 +210,32 @@ export class FaultProxy {
       () => send(() => response.destroy()),
     );
   }
+}
+
+async function mute(response: ServerResponse, { query }: Call, muteMs: number | 'timeout') {
+  response.writeHead(200, { 'Content-Type': 'application/json' }).flushHeaders();
+  const milliseconds = muteMs === 'timeout' ? 1000 * Number(query.get('timeoutSeconds')) : muteMs;
+  const timer = setTimeout(() => response.end(), milliseconds);
+  await once(response, 'close').finally(() => clearTimeout(timer));
+}
+
+async function buffer(reply: IncomingMessage, response: ServerResponse, bufferMs: number) {
+  response.writeHead(reply.statusCode ?? 502, reply.headers).flushHeaders();
+  const timer = setTimeout(() => response.destroy(), bufferMs);
+  response.end(await text(reply).finally(() => clearTimeout(timer)));
+}
+
+function closeWhenIdle(
+  reply: IncomingMessage,
+  response: ServerResponse,
+  { idleMs, close }: { idleMs: number; close: 'end' | 'cut' },
+) {
+  const timer = setTimeout(() => {
+    if (close === 'end') response.end();
+    else response.destroy();
+    reply.destroy();
+  }, idleMs);
+  reply.on('data', () => timer.refresh()).once('close', () => clearTimeout(timer));
 }
 
 function refuse(response: ServerResponse, { status, retryAfter }: { status: number; retryAfter?: number }) {

@@ -1,5 +1,6 @@
+import type { Bundle } from '../bundles.js';
 import type { Shared } from '../caches.js';
-import type { Controller } from '../controller.js';
+import type { Controller, Staleness } from '../controller.js';
 import { probesSelecting } from '../../engine/probe-sets.js';
 import { WorkQueue } from '../work-queue.js';
 import { HealthLoop } from './health-loop.js';
@@ -57,6 +58,22 @@ export class HealthController implements Controller {
     return this.cold?.size === 0 ? undefined : "the bundles' objects have not been read yet";
   }
 
+  /** Every bundle, with the status that it was last judged to have, whether or not that could be stored. */
+  judgedBundles(): Bundle[] {
+    return Array.from(this.shared.bundles.values(), (bundle) => this.loop.unwritten.overlay(bundle));
+  }
+
+  staleness(): Staleness {
+    const { bundles, probeSets } = this.shared;
+    return {
+      unwritten: this.loop.unwritten.countOverdue(),
+      informers: [bundles, probeSets].map(({ resource, isStale }) => ({
+        kind: resource.kind,
+        stale: isStale,
+      })),
+    };
+  }
+
   /** No bundle is judged before the ProbeSets that may apply to it are known. */
   private warmUp(): void {
     const { bundles, probeSets } = this.shared;
@@ -66,7 +83,7 @@ export class HealthController implements Controller {
     this.enqueueAll('the controller started');
   }
 
-  /** With no name, all of them. */
+  /** Notes that a bundle's objects have been read. With no name, stops waiting for any bundle. */
   private markWarm(name?: string): void {
     if (name === undefined) this.cold?.clear();
     else this.cold?.delete(name);

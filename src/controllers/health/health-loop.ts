@@ -8,10 +8,13 @@ import type { Probe } from '../../probes/compile.js';
 import { changeBetween, nextStatus } from '../../report/status.js';
 import { targetOf, type Bundle } from '../bundles.js';
 import type { Shared } from '../caches.js';
+import { UnwrittenStatuses } from './unwritten-statuses.js';
 
 const WORDING_INTERVAL_MS = 10_000;
 /** How long an alarm about one object waits for others that are still being read. */
 const ALARM_PATIENCE_MS = 1000;
+/** How long a status is left as it is while its objects are being read. After that, they count as Unknown. */
+const LOADING_PATIENCE_MS = 70_000;
 /** A conflict usually comes with a change that queues the bundle again, but one from an admission webhook does not. */
 const CONFLICT_RETRY_MS = 1000;
 
@@ -32,9 +35,9 @@ interface Tracked {
   uid: string | undefined;
   subscriptions: Subscriptions;
   evaluator: Evaluator;
-  /** The install since which the bundle's objects have been listed. */
+  /** The last install of ours. The bundle's objects are listed again after each one. */
   installed?: string;
-  /** Likewise for the revision that another installer last deployed. */
+  /** The revision that another installer last deployed. They are listed again after each of those too. */
   deployed?: string;
   /** The status that is being written. */
   writing?: BundleStatus;
@@ -51,9 +54,12 @@ type Decision = [decision: string, retryIn?: number];
 
 /** From the cache to the status: evaluates a bundle, and decides whether the report is worth a write. */
 export class HealthLoop {
+  readonly unwritten: UnwrittenStatuses;
   private readonly tracked = new Map<string, Tracked>();
 
-  constructor(private readonly options: HealthLoopOptions) {}
+  constructor(private readonly options: HealthLoopOptions) {
+    this.unwritten = new UnwrittenStatuses(options);
+  }
 
   async reconcile(name: string, signal: AbortSignal): Promise<number | undefined> {
     const { bundles, leadership, instruments, log } = this.options;
@@ -63,7 +69,11 @@ export class HealthLoop {
     const tracked = this.track(bundle);
     const target = targetOf(bundle, this.options.sharedProbesFor(bundle));
     const now = Date.now();
-    const report = await tracked.evaluator.evaluate(target, bundle.status ?? {}, now, signal);
+    const { status: history = {} } = this.unwritten.overlay(bundle);
+    const report = await tracked.evaluator.evaluate(target, history, now, signal).catch((error: unknown) => {
+      if (leadership.isLeader()) this.unwritten.add(bundle, { error });
+      throw error;
+    });
     tracked.subscriptions.sweep();
     instruments.evaluated(report.evaluated);
     if (report.loading !== 'verdicts') {
@@ -74,7 +84,11 @@ export class HealthLoop {
       tracked.subscriptions.refresh('all');
       return 0;
     }
-    if (!leadership.isLeader()) return (tracked.confirming = undefined);
+    if (!leadership.isLeader()) {
+      tracked.confirming = tracked.loadingSince = undefined;
+      this.unwritten.delete(name);
+      return undefined;
+    }
 
     const [decision, retryIn = Infinity] = await this.publish(tracked, bundle, report, now);
     if (log.isLevelEnabled('debug'))
@@ -97,6 +111,7 @@ export class HealthLoop {
     this.tracked.get(name)?.subscriptions.close();
     this.tracked.get(name)?.evaluator.close();
     this.tracked.delete(name);
+    this.unwritten.delete(name);
     this.options.tally.set(name);
     this.options.onWarm(name);
   }
@@ -109,7 +124,7 @@ export class HealthLoop {
       tracked = { uid, subscriptions, evaluator: new Evaluator(subscriptions) };
       this.tracked.set(name, tracked);
     }
-    // The watches may not have delivered what was just applied, and the old objects would pass for the new.
+    // The watches may not have delivered what was just applied, and the old objects must not be judged in its place.
     const { active, target } = status?.install ?? {};
     const installed = target ? undefined : active && `${active.request}/${active.content}`;
     if (installed && installed !== tracked.installed) tracked.subscriptions.refresh('all');
@@ -126,15 +141,16 @@ export class HealthLoop {
   ): Promise<Decision> {
     const { needsLiveRead, loading, verdict } = report;
     const flipping = needsLiveRead.size > 0 || tracked.confirming ? flippingIn(bundle, report) : [];
-    // A live read confirms the flip that it was asked for. A later flip needs a read of its own.
+    // A live read confirms only the change of verdict that prompted it. A later change needs another read.
     const asked = tracked.confirming?.filter((key) => report.isLoading(key) || flipping.includes(key));
     tracked.confirming = asked;
     tracked.loadingSince = loading === 'verdicts' ? (tracked.loadingSince ?? performance.now()) : undefined;
     // What is still loading must not delay an alarm, nor make a restart rewrite what was already right.
     const urgent = verdict !== bundle.status?.health?.state && (loading === 'causes' || verdict === 'Broken');
-    if (loading && !urgent) return [`held: the ${loading} are still loading`];
-    const patience = (tracked.loadingSince ?? -Infinity) + ALARM_PATIENCE_MS - performance.now();
-    if (patience > 0) return ['held: other objects are still loading', patience];
+    if (loading === 'causes' && !urgent) return ['held: the causes are still loading'];
+    const patience = urgent ? ALARM_PATIENCE_MS : LOADING_PATIENCE_MS;
+    const wait = (tracked.loadingSince ?? -Infinity) + patience - performance.now();
+    if (wait > 0) return [`held: ${urgent ? 'other objects' : 'the verdicts'} are still loading`, wait];
 
     const unconfirmed = flipping.flatMap((key) =>
       asked?.includes(key) ? [] : (needsLiveRead.get(key) ?? []),
@@ -144,29 +160,45 @@ export class HealthLoop {
       for (const query of new Set(unconfirmed)) tracked.subscriptions.refresh(query);
       return ['held: no event showed this change, so the API server is asked first', 0];
     }
-    return this.write(tracked, bundle, nextStatus(bundle, bundle.request, report, now));
+    return this.write(
+      tracked,
+      bundle,
+      nextStatus(this.unwritten.overlay(bundle), bundle.request, report, now),
+    );
   }
 
   private async write(tracked: Tracked, bundle: Bundle, status: BundleStatus): Promise<Decision> {
+    const { name } = bundle.metadata;
     const change = changeBetween(bundle.status, status);
-    if (change === 'none') return ['unchanged'];
+    if (change === 'none') {
+      this.unwritten.delete(name);
+      return ['unchanged'];
+    }
     const quietFor = (tracked.quietUntil ?? 0) - performance.now();
     if (change === 'wording' && quietFor > 0)
       return ['held: the wording changed less than 10s ago', quietFor];
-    if (change === 'wording' && this.options.yields(bundle.metadata.name))
+    if (change === 'wording' && this.options.yields(name))
       return ["held: other bundles' verdicts come before this wording"];
     tracked.writing = status;
     const written = await this.options.writer
       .replace(bundle, status)
+      .catch((error: unknown) => {
+        this.unwritten.add(bundle, { status, error });
+        throw error;
+      })
       .finally(() => (tracked.writing = undefined));
-    if (!written) return ['not written: the bundle has changed', CONFLICT_RETRY_MS];
+    if (!written) {
+      this.unwritten.add(bundle, { status });
+      return ['not written: the bundle has changed', CONFLICT_RETRY_MS];
+    }
+    this.unwritten.delete(name);
     tracked.confirming = undefined;
     tracked.quietUntil = change === 'wording' ? performance.now() + WORDING_INTERVAL_MS : undefined;
     return ['written'];
   }
 }
 
-/** An installer's record can arrive before the objects that it applied, and the old ones would pass for the new. */
+/** Whether another installer has just finished a revision. Its record can arrive before the objects that it applied. */
 function isNewlyDeployed(tracked: Tracked, { record }: Report): boolean {
   if (record?.state !== 'ready' || record.result.outcome !== 'Pass') return false;
   const { deployed = record.revision } = tracked;

@@ -2,12 +2,12 @@ import type { KindName, KubeObject } from '../../api/object.js';
 import { messageOf } from '../../api/text.js';
 import type { Discovery } from '../discovery.js';
 import { hasCode, KindNotServedError } from '../errors.js';
-import { listPage, type Collection } from '../list.js';
+import { listPage } from '../list.js';
 import { LOADING, type Snapshot } from '../reader.js';
 import type { Resource } from '../resource.js';
 import type { Transport } from '../transport.js';
 import { WatchLoop } from '../watch-loop.js';
-import { HELD_MS, type WatchEvent } from '../watch.js';
+import { HELD_MS, OUTAGE_MS, type Listed, type WatchEvent } from '../watch.js';
 import { Loader } from './loader.js';
 import { isWatchedByMetadata, trim } from './trim.js';
 import { ViewIndex } from './view-index.js';
@@ -15,17 +15,22 @@ import type { View } from './view.js';
 
 /** A starting API server briefly forbids everything and knows no CRDs. Failures count only after this long. */
 const GRACE_MS = 2500;
+/** A server that refuses us for this long is not just starting, even if it refuses every other watch too. */
+const REFUSED_MS = 20_000;
 
-/** What is assumed of a kind whose server does not count what a list leaves out. */
+/** How many objects a kind is assumed to have if its lists give no `remainingItemCount`. */
 const UNCOUNTED = 5000;
 
 export interface CacheOptions {
   transport: Transport;
   discovery: Discovery;
-  /** Since when, on the monotonic clock, the API server has been answering. An outage is no fault of one kind. */
+  /**
+   * Since when, on the monotonic clock, the API server has been answering. While it is not, a kind's failures are
+   * reported only after a minute or so, so that a restart of the server changes no verdict.
+   */
   reachableSince(): number;
   onError(kind: string, error: unknown): void;
-  /** Watch each namespace that is asked about apart, for a user who may not watch the whole cluster. */
+  /** Use one watch for each namespace that is asked about, for a user who may not watch the whole cluster. */
   byNamespace?: boolean;
 }
 
@@ -39,8 +44,13 @@ export class KindWatch {
   private population = 0;
   /** What every view reads as while no watch is open. */
   private outage: Snapshot | undefined = LOADING;
-  private probation?: NodeJS.Timeout;
-  /** Views that have asked since the kind was last found not to be served. Its CRD may have come meanwhile. */
+  /** Ends a reported failure once a watch has held, or reports one once no watch has opened for too long. */
+  private timer?: NodeJS.Timeout;
+  /** Since when every attempt has been answered with 401 or 403. */
+  private refusedSince = Infinity;
+  /** When a failure, or the kind's absence, was last reported. That report stands through a restart of the server. */
+  private reportedAt = -Infinity;
+  /** Views added since the kind was last found not to be served. They wait for the next try, as its CRD may be new. */
   private readonly unanswered = new Set<View>();
 
   constructor(
@@ -53,8 +63,9 @@ export class KindWatch {
       sync: () => this.sync(),
       onEvent: (event) => this.onEvent(event),
       onOpen: () => this.onOpen(),
-      onError: (error, since) => this.onError(error, since),
+      onError: (...failure) => this.onError(...failure),
     });
+    this.failAt(performance.now() + OUTAGE_MS, 'the API server has not accepted a watch');
     this.loader = new Loader({
       transport: options.transport,
       signal: this.loop.signal,
@@ -98,8 +109,8 @@ export class KindWatch {
     return { state: 'failed', message: `${this.name.kind} is a namespaced kind, but no namespace is given` };
   }
 
-  /** The shortest list gives a version to watch from. Each view then lists only what it needs. */
-  private async sync(): Promise<{ collection: Collection; resourceVersion: string }> {
+  /** A list of one item gives a version to watch from. Each view then lists only what it needs. */
+  private async sync(): Promise<Listed> {
     const resource = await this.options.discovery.resolveAnyVersion(this.name);
     this.resource = resource;
     const collection = { resource, namespace: this.namespace, metadataOnly: isWatchedByMetadata(this.name) };
@@ -113,7 +124,7 @@ export class KindWatch {
     const views = this.index.all();
     if (this.index.namespaced !== resource.namespaced) this.index = new ViewIndex(resource.namespaced, views);
     for (const view of views) this.reload(view);
-    return { collection, resourceVersion: metadata.resourceVersion };
+    return { collection, resourceVersion: metadata.resourceVersion, sample: items[0]?.metadata };
   }
 
   private onEvent(event: WatchEvent): void {
@@ -128,25 +139,39 @@ export class KindWatch {
     }
   }
 
-  /** After a failure that was reported, the watch has to hold first, or verdicts would flap with it. */
+  /** After a reported failure, the watch must stay open for a moment first, or verdicts would flap with each retry. */
   private onOpen(): void {
     const resume = (): void => {
       this.setOutage(undefined);
       this.loader.wake();
     };
-    if (this.outage?.state === 'failed') this.probation = setTimeout(resume, HELD_MS).unref();
+    clearTimeout(this.timer);
+    this.refusedSince = Infinity;
+    if (this.outage?.state === 'failed') this.timer = setTimeout(resume, HELD_MS).unref();
     else resume();
   }
 
-  private onError(error: unknown, since: number): void {
-    clearTimeout(this.probation);
+  private onError(error: unknown, since: number, staleAt: number): void {
+    const now = performance.now();
+    clearTimeout(this.timer);
     this.options.onError(this.name.kind, error);
     if (this.resource && hasCode(error, 404)) this.options.discovery.forget(this.resource);
-    if (performance.now() - Math.max(since, this.options.reachableSince()) < GRACE_MS)
+    this.refusedSince = hasCode(error, 401, 403) ? Math.min(this.refusedSince, now) : Infinity;
+    const deadline = Math.min(Math.max(staleAt, this.reportedAt + OUTAGE_MS), this.refusedSince + REFUSED_MS);
+    if (now < deadline && now - Math.max(since, this.options.reachableSince()) < GRACE_MS) {
       this.outage ??= LOADING;
-    else if (error instanceof KindNotServedError)
+      return this.failAt(deadline, messageOf(error));
+    }
+    this.reportedAt = now;
+    if (error instanceof KindNotServedError)
       this.setOutage({ state: 'ready', objects: [], unserved: error.message });
     else this.setOutage({ state: 'failed', message: messageOf(error) });
+  }
+
+  /** The next attempt may hang, so the deadline has a timer of its own. */
+  private failAt(deadline: number, message: string): void {
+    const fail = (): void => this.setOutage({ state: 'failed', message });
+    this.timer = setTimeout(fail, deadline - performance.now()).unref();
   }
 
   private setOutage(outage: Snapshot | undefined): void {

@@ -2,28 +2,31 @@ import { formatSelector } from '../../api/labels.js';
 import type { KubeObject } from '../../api/object.js';
 import { messageOf } from '../../api/text.js';
 import { backoff, pause } from '../backoff.js';
+import { TimeoutError } from '../errors.js';
 import { list, type Collection } from '../list.js';
 import type { Resource } from '../resource.js';
 import type { Transport } from '../transport.js';
+import { formatFields } from '../watch-request.js';
 import { trim } from './trim.js';
 import { matcherOf } from './view-index.js';
 import type { View } from './view.js';
 
-/** Lets queries gather, and keeps a look-up from competing with the status write that it does not hold up. */
+/** Loading starts after this wait, so that queries can share a list and an alarm's status write goes out first. */
 const GATHER_MS = 30;
 const GATHER_ROUNDS = 150;
 const PARALLEL_LISTS = 8;
+/** The rest after a list of a whole kind lasts this many times as long as the list took. */
 const REST_FACTOR = 4;
 const LONGEST_REST_MS = 5000;
 /** One request costs about as much as this many items of a long list. */
 const ITEMS_PER_REQUEST = 25;
-/** A load is reported as failed on this attempt. Earlier ones pass in silence. */
+/** A load is reported as failed after this many attempts, or at its first time-out. */
 const ATTEMPTS = 4;
 
 export interface LoaderHost {
   transport: Transport;
   signal: AbortSignal;
-  /** The one that the watch is confined to, if it is. */
+  /** The namespace that the watch is confined to, if any. */
   namespace?: string;
   metadataOnly: boolean;
   /** Undefined while no watch is open: a list is of no use without the events that follow it. */
@@ -35,6 +38,7 @@ export interface LoaderHost {
 /** Fills views: with a list each when they are few, and from one list of the whole kind when they are many. */
 export class Loader {
   private readonly waiting = new Set<View>();
+  /** The views that are being loaded or retried, each with its number of failed attempts. */
   private readonly failures = new Map<View, number>();
   private running = false;
 
@@ -66,7 +70,7 @@ export class Loader {
     this.running = false;
   }
 
-  /** Waiting on while queries still pour in, as at start-up, saves listing the kind again for each wave. */
+  /** Keeps waiting while many queries are still arriving, as at start-up, so that one list can serve them all. */
   private async gather(): Promise<void> {
     for (let round = 0; round < GATHER_ROUNDS; round++) {
       const { size } = this.waiting;
@@ -88,9 +92,7 @@ export class Loader {
         resource,
         namespace,
         labelSelector: formatSelector(selector),
-        fieldSelector: Object.entries({ ...fields, ...(name && { 'metadata.name': name }) })
-          .map(([path, value]) => `${path}=${value.replace(/[\\,=]/g, '\\$&')}`)
-          .join(),
+        fieldSelector: formatFields({ ...fields, ...(name && { 'metadata.name': name }) }),
         metadataOnly: metadataOnly && !fullObject,
       });
     });
@@ -98,8 +100,8 @@ export class Loader {
   }
 
   /**
-   * When much fails at once, queries for pods trickle in for as long as the alarms are being written, and listing
-   * all pods again and again would slow those down. So such a list is followed by a rest.
+   * When many workloads fail at once, new queries for pods keep arriving while the alarms are being written. Listing
+   * all pods again and again would delay those writes, so a list that served only selectors is followed by a rest.
    */
   private async loadFromAll(views: View[], collection: Collection): Promise<void> {
     const started = performance.now();
@@ -128,14 +130,14 @@ export class Loader {
     }
   }
 
-  /** A view that fails waits by itself and holds up no other. */
+  /** Queues failed views again after a back-off. Other views are loaded in the meantime. */
   private retry(views: View[], error: unknown): void {
     let most = 1;
     for (const view of views.filter((each) => this.failures.has(each))) {
       const failures = (this.failures.get(view) ?? 0) + 1;
       most = Math.max(most, failures);
       this.failures.set(view, failures);
-      view.failLoad(failures >= ATTEMPTS ? messageOf(error) : undefined);
+      view.failLoad(failures >= ATTEMPTS || error instanceof TimeoutError ? messageOf(error) : undefined);
     }
     void pause(backoff(most, 200, 5000), this.host.signal).then(() => {
       for (const view of views) if (this.failures.has(view)) this.add(view);

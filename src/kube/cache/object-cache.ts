@@ -92,7 +92,7 @@ export class Subscriptions implements Reader {
     return watch.read(view);
   }
 
-  /** A CRD's name holds its kind's plural, which the kind's watch has had from discovery. */
+  /** A CRD is named after its kind's plural, which the kind's watch knows from discovery. */
   definitionQuery({ apiVersion, kind }: KubeObject): Query | undefined {
     const group = groupOf(apiVersion);
     for (const { watch } of this.live.values()) {

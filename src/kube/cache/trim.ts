@@ -3,7 +3,7 @@ import { withoutSecretValues } from '../../api/secrets.js';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
-/** Kinds whose objects can be large and are mostly none of our business. They are watched by metadata. */
+/** Kinds whose objects can be large and mostly belong to no bundle. Only their metadata is watched. */
 const WATCHED_BY_METADATA = new Map([
   ['Secret', ''],
   ['ConfigMap', ''],
@@ -14,7 +14,7 @@ export function isWatchedByMetadata({ group, kind }: KindName): boolean {
   return WATCHED_BY_METADATA.get(kind) === group;
 }
 
-/** What is kept of an object that was just read: no copy of itself, and no Secret's values. */
+/** What is kept of an object that was just read: not kubectl's last-applied copy, and no Secret's values. */
 export function trim(object: KubeObject): KubeObject {
   const { annotations } = object.metadata;
   if (!annotations || !(LAST_APPLIED in annotations)) return withoutSecretValues(object);

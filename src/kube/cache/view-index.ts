@@ -46,7 +46,7 @@ export class ViewIndex {
 
 /**
  * Finds the views that an object matches, by its labels too, so that a list of many pods for many workloads takes
- * time in proportion to the pods alone. It will not do for a watch: it cannot tell which views an object has left.
+ * time in proportion to the pods alone. Watch events cannot use it: it misses the views that an object has just left.
  */
 export function matcherOf(namespaced: boolean, views: Iterable<View>): (object: KubeObject) => View[] {
   const keySets = new Map<string, string[]>();

@@ -8,8 +8,8 @@ function sameName(a: KubeObject, b: KubeObject): boolean {
 }
 
 /**
- * The objects that match one query: a list, kept current by the events of a shared watch. Lists and the watch
- * overtake each other, so resourceVersions decide which is the newer. Each change makes a new snapshot, and an
+ * The objects that match one query: a list, kept current by the events of a shared watch. Either can be ahead of
+ * the other, so resourceVersions decide which is the newer. Each change makes a new snapshot, and an
  * unchanged object keeps its identity.
  */
 export class View {
@@ -20,7 +20,7 @@ export class View {
   private asOf?: string;
   /** The events that have come since a list was asked for. */
   private backlog?: WatchEvent[];
-  /** Whatever list is in flight was asked for too early. */
+  /** A list that is in flight began before the last `invalidate`, so its result must not be shown. */
   private invalid = true;
 
   constructor(
@@ -57,7 +57,7 @@ export class View {
     if (!this.invalid) this.publish();
   }
 
-  /** With no message, the load will be tried again before anyone needs to know. */
+  /** With a message, readers see the failure. With none, the view goes on reading as loading. */
   failLoad(message?: string): void {
     this.backlog = undefined;
     this.invalidate();

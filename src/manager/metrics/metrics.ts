@@ -7,7 +7,7 @@ import { registerProcessMetrics } from './process.js';
 
 const SECONDS = [0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];
 
-/** Counts what happens, and reads everything else at scrape time, so that no series can outlive its subject. */
+/** Counts what happens, and reads everything else at scrape time, so that a deleted bundle leaves no series. */
 export class Metrics implements Instruments {
   private readonly registry = new Registry();
   private readonly transitions = new Map<string, Partial<Record<Verdict, number>>>();
@@ -22,6 +22,9 @@ export class Metrics implements Instruments {
   private readonly watches = this.gauge('watches', "Watches of the bundles' objects.", 'kind');
   private readonly watched = this.gauge('watch_objects', 'Objects held in the cache.', 'kind');
   private readonly watchErrors = this.counter('watch_errors_total', 'Failed lists and watches.', 'kind');
+  private readonly staleCaches = this.gauge('cache_stale', 'Whether a watch has long been failing.', 'kind');
+  private readonly statusErrors = this.counter('status_errors_total', 'Failed updates of a status.');
+  private readonly unwritten = this.gauge('unwritten_statuses', 'Bundles whose status cannot be updated.');
   private readonly requests = this.counter('api_requests_total', 'API server requests.', 'method', 'code');
   private readonly requestTime = this.histogram('api_request_duration', 'Time to a response.', 'method');
 
@@ -44,6 +47,10 @@ export class Metrics implements Instruments {
 
   watchFailed(kind: string): void {
     this.watchErrors.inc({ kind });
+  }
+
+  statusUpdateFailed(): void {
+    this.statusErrors.inc();
   }
 
   transitioned(bundle: string, to: Verdict): void {
@@ -76,6 +83,9 @@ export class Metrics implements Instruments {
       this.queueTimers.set({ controller }, timers);
       for (const result of ['success', 'error']) this.reconciles.inc({ controller, result }, 0);
     }
+    const { unwritten = 0, informers = [] } = gauges.staleness?.() ?? {};
+    this.unwritten.set(unwritten);
+    for (const { kind, stale } of informers) this.staleCaches.set({ kind }, Number(stale));
     this.watches.reset();
     this.watched.reset();
     for (const { kind, objects } of gauges.watches()) {

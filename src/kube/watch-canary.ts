@@ -1,0 +1,74 @@
+import type { KubeObject } from '../api/object.js';
+import { ConnectionError, hasCode, TimeoutError } from './errors.js';
+import type { Collection } from './list.js';
+import type { Transport } from './transport.js';
+import { formatFields, requestWatch, type WatchRequest } from './watch-request.js';
+
+const CANARY_TIMEOUT_MS = 10_000;
+const NAMESPACES = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces', namespaced: false };
+
+/** An object that is known to be in a collection. */
+export type Sample = Pick<KubeObject['metadata'], 'name' | 'namespace'>;
+
+class EventReceived extends Error {}
+
+/**
+ * Rejects unless watches of this collection deliver events. A watch of a kind in which nothing changes looks just
+ * like one whose events a proxy drops, and Kubernetes does not promise bookmarks. So this opens a canary: a watch that
+ * the API server answers at once, and that is closed at its first event.
+ */
+export async function checkDelivery(
+  transport: Transport,
+  collection: Collection,
+  sample: Sample | undefined,
+  signal: AbortSignal,
+): Promise<void> {
+  // A watch from version 0 starts with the objects that exist. It stays open, so a proxy that buffers fails it too.
+  const hearsOf = (where: Collection, { name, namespace }: Sample): Promise<boolean> => {
+    const fieldSelector = formatFields({ 'metadata.name': name, 'metadata.namespace': namespace });
+    const request = { resourceVersion: '0', timeoutSeconds: 60, signal };
+    return receivesEvent(transport, { ...where, fieldSelector }, request);
+  };
+  // With no object to ask for, a watch from version 1 is answered with a 410 event. Only an API server that has run
+  // since etcd was empty says nothing to that, and then an object that every cluster has stands in.
+  const delivers = sample
+    ? await hearsOf(collection, sample)
+    : (await receivesEvent(transport, collection, { resourceVersion: '1', timeoutSeconds: 1, signal })) ||
+      (await hearsOf({ resource: NAMESPACES }, { name: 'default' }));
+  if (!delivers) throw muteError();
+}
+
+/** False if the watch ends with no event. */
+async function receivesEvent(
+  transport: Transport,
+  collection: Collection,
+  request: Pick<WatchRequest, 'resourceVersion' | 'timeoutSeconds' | 'signal'>,
+): Promise<boolean> {
+  let accepted = false;
+  try {
+    await requestWatch(
+      transport,
+      { ...collection, metadataOnly: true },
+      {
+        ...request,
+        timeoutMs: CANARY_TIMEOUT_MS,
+        onOpen: () => (accepted = true),
+        onEvent() {
+          throw new EventReceived();
+        },
+      },
+    );
+    return false;
+  } catch (error) {
+    if (error instanceof EventReceived || hasCode(error, 410)) return true;
+    throw accepted && (error instanceof TimeoutError || error instanceof ConnectionError)
+      ? muteError()
+      : error;
+  }
+}
+
+function muteError(): Error {
+  return new ConnectionError(
+    'watches are accepted but deliver no events, so changes are found only by listing; check any proxy in front of the API server',
+  );
+}
