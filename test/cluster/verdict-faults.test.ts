@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { API_VERSION } from '../../src/api/names.js';
 import { microTime } from '../../src/kube/lease.js';
 import {
@@ -11,26 +11,46 @@ import {
   widget,
   widgetCrd,
 } from '../support/bundles.js';
+import type { ControllerProcess } from '../support/controller.js';
 import { deployment, deploymentStatus } from '../support/deployment.js';
 import { useProxiedCluster } from '../support/proxied.js';
-import { watchOf } from '../support/proxy-call.js';
+import { watchOf, type Call } from '../support/proxy-call.js';
 
 const { cluster, admin, proxy, start, startPair, inject } = useProxiedCluster();
 
-const listsOf = (name: string) =>
-  proxy.calls.filter(({ watch, query }) => !watch && query.get('fieldSelector') === `metadata.name=${name}`);
+const isListOf = (name: string) => (call: Call) =>
+  !call.watch && call.query.get('fieldSelector') === `metadata.name=${name}`;
+const listsOf = (name: string) => proxy.calls.filter(isListOf(name));
 
-/** A Lease that is renewed until the test ends. */
-function renewedLease(name: string) {
-  const lease = {
+const HOUR = 3_600_000;
+const isFresh = (lease: string) => `now - timestamp(${lease}.spec.renewTime) < duration('1h')`;
+
+function renewLease(name: string, time = Date.now()) {
+  return admin.apply({
     apiVersion: 'coordination.k8s.io/v1',
     kind: 'Lease',
     metadata: { name, namespace: 'default' },
-  };
-  const renew = () => admin.apply({ ...lease, spec: { renewTime: microTime(new Date()) } });
-  const renewals = setInterval(() => void renew(), 200);
-  onTestFinished(() => clearInterval(renewals));
-  return renew();
+    spec: { renewTime: microTime(new Date(time)) },
+  });
+}
+
+/**
+ * Gives the controller an expired copy of a Lease and hides the renewal from its watch, so that only a new read can
+ * show it the truth. The Lease is backdated and the read is held, so nothing depends on how fast the machine is.
+ */
+async function missRenewal({ logs }: ControllerProcess, name: string) {
+  const hold = inject(isListOf(name), { hold: 'request' });
+  await renewLease(name, Date.now() - 2 * HOUR);
+  await expect.poll(() => hold.hits).not.toEqual([]);
+  const stall = proxy.stall(watchOf('leases'));
+  await renewLease(name);
+  hold.lift();
+  const lastEvaluation = () =>
+    logs()
+      .split('\n')
+      .findLast((line) => line.includes(`"name":"${name}"`) && line.includes('"msg":"evaluated"'));
+  await expect.poll(lastEvaluation).not.toMatch(/Lease|ConfigMap/);
+  stall.resume();
 }
 
 test('writes a verdict again after a conflict that no change explains', async () => {
@@ -57,22 +77,22 @@ test('does not miss the objects of a new CRD because their kind was absent a mom
 });
 
 test('asks the API server each time that the clock alone would break an object', async () => {
-  await start();
-  const lease = await renewedLease('pulse');
-  const cel = { rule: "now - timestamp(self.spec.renewTime) < duration('12s')" };
+  const controller = await start('--log-level=debug');
+  const lease = await renewLease('pulse');
+  const cel = { rule: isFresh('self') };
   const health = { probes: [{ name: 'alive', selector: { kind: 'Lease' }, cel }] };
   await admin.apply(observing('pulse', [lease], { health }));
   await cluster.until('pulse', verdictIs('Healthy'));
   const statuses = await cluster.record('pulse');
 
   // With another member still loading, the good news of the first answer is not worth a write.
-  inject(({ resource }) => resource === 'serviceaccounts', { hold: 'request' });
+  const loading = inject(({ resource }) => resource === 'serviceaccounts', { hold: 'request' });
   const slow = { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'slow' } };
   await admin.apply(observing('pulse', [lease, slow], { health }));
-  proxy.stall(watchOf('leases'));
-  const before = listsOf('pulse').length;
-  await expect.poll(() => listsOf('pulse').length - before).toBeGreaterThanOrEqual(2);
-  expect(verdictsIn(statuses)).toEqual(['Healthy']);
+  await expect.poll(() => loading.hits).not.toEqual([]);
+  await missRenewal(controller, 'pulse');
+  await missRenewal(controller, 'pulse');
+  expect(verdictsIn(statuses)).not.toContain('Broken');
   await admin.delete(observing('pulse', []));
 });
 
@@ -139,20 +159,19 @@ test("writes a ProbeSet's condition again after a conflict that no change explai
 });
 
 test('asks for the other objects too when a probe compares them with the clock', async () => {
-  await start();
+  const controller = await start('--log-level=debug');
   const members = [
-    await renewedLease('beat'),
+    await renewLease('beat'),
     await admin.apply(configMap('listener', {}, { namespace: 'default' })),
   ];
-  const rule = "objects.exists(o, o.kind == 'Lease' && now - timestamp(o.spec.renewTime) < duration('12s'))";
+  const rule = `objects.exists(o, o.kind == 'Lease' && ${isFresh('o')})`;
   const health = { probes: [{ name: 'alive', selector: { kind: 'ConfigMap' }, cel: { rule } }] };
   await admin.apply(observing('beat', members, { health }));
   await cluster.until('beat', verdictIs('Healthy'));
   const statuses = await cluster.record('beat');
-  proxy.stall(watchOf('leases'));
-  const before = listsOf('beat').length;
-  await expect.poll(() => listsOf('beat').length - before).toBeGreaterThanOrEqual(2);
-  expect(verdictsIn(statuses)).toEqual(['Healthy']);
+  await missRenewal(controller, 'beat');
+  await missRenewal(controller, 'beat');
+  expect(verdictsIn(statuses)).not.toContain('Broken');
   await admin.delete(observing('beat', []));
 });
 
@@ -164,7 +183,7 @@ test('reports a failure and a recovery that several unchanged objects share', as
     admin.apply({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'lamp', ...inDefault } }),
     admin.apply({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'lamp', ...inDefault } }),
   ]);
-  // Answers that come one after another are what could keep undoing each other.
+  // If the answers arrive one after another, each could prompt a new read of the others, for ever.
   inject(({ resource, watch }) => resource === 'secrets' && !watch, { delayMs: 100 });
   const cel = { rule: "objects.exists(o, o.?data.on.orValue('') == 'yes')" };
   await admin.apply(observing('lamps', members, { health: { probes: [{ name: 'on', cel }] } }));

@@ -54,7 +54,7 @@ test.for(['fails', 'is deleted'])(
     await expect
       .poll(() => Date.now() - Date.parse(inventory![0]!.memory!.failingSince!))
       .toBeGreaterThan(5000);
-    // The next watch is accepted at once, and is slow to tell what was missed.
+    // The next watch is accepted at once, and is slow to deliver what was missed.
     const accepted = new Set<Call>();
     inject((call) => watchOf('configmaps')(call) && (accepted.has(call) || !accepted.add(call)), {
       delayMs: 3000,
@@ -80,7 +80,7 @@ test('does not keep an object that lost its label while the list that holds it w
   );
   await expect.poll(() => hold.hits).not.toEqual([]);
   await admin.apply(configMap('leaves', {}, inDefault));
-  // One watch tells of both, in order.
+  // Both changes come through one watch, so the sentinel's alarm shows that the first has arrived.
   await admin.delete(sentinel);
   await cluster.until('sentinel', verdictIs('Broken'));
   hold.lift();
