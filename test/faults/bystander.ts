@@ -5,7 +5,7 @@ import { bundleDeployment, namespace } from '../support/bundles.js';
 
 const LIFETIME_MS = 4000;
 
-/** A bundle that is Healthy for as long as its Lease is renewed. A controller with stale news would call it Broken. */
+/** A bundle that is Healthy for as long as its Lease is renewed. A controller with a stale cache would call it Broken. */
 export class Bystander {
   uid?: string;
   /** The test itself was too slow to renew the Lease, so a Broken verdict would be true. */

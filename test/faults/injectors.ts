@@ -1,11 +1,12 @@
 import { pause } from '../../src/kube/backoff.js';
 import { ignoreRace } from '../support/admin.js';
 import type { ControllerProcess } from '../support/controller.js';
-import { isReconcileWrite, type Call } from '../support/proxy-call.js';
+import { isReconcileWrite, watchOf, type Call } from '../support/proxy-call.js';
 import type { Fault } from '../support/proxy.js';
 import { eventually } from './invariants.js';
+import { restoreBundle } from './restore.js';
 import { PERMISSIONS, type Rig } from './rig.js';
-import type { FaultName, Random } from './schedule.js';
+import { LENGTH_MS, type FaultName, type Random } from './schedule.js';
 import type { Subject } from './subject.js';
 import type { World } from './world.js';
 
@@ -22,7 +23,7 @@ const OUTLASTS_LEASE_MS = 6000;
 
 const isWatch = (call: Call) => call.watch;
 
-/** Every watch, or those of one kind, so that one kind's news overtakes another's. */
+/** Every watch, or those of one kind, so that one kind's events arrive ahead of another's. */
 function someWatches(random: Random) {
   const kind = random.pick(['', '', '', 'bundledeployments', 'deployments', 'configmaps', 'leases']);
   return ({ watch, resource }: Call) => watch && (!kind || resource === kind);
@@ -46,6 +47,28 @@ function refuse(occasion: Occasion, fault: Fault) {
   const hits = afflict(occasion, ({ name }) => !spared || name !== 'bundle-health', fault);
   if (random.chance(50)) rig.proxy.cut(isWatch);
   return hits;
+}
+
+/** A watch that is open is not authorised again, so it is cut. Resolves to how many were. */
+function withdraw(rig: Rig, resources: string[], meanwhile: () => Promise<void>) {
+  return rig.without([...resources], async () => {
+    await pause(100);
+    const cuts = rig.proxy.cut(({ resource = '' }) => resources.includes(resource));
+    await meanwhile();
+    return cuts;
+  });
+}
+
+/**
+ * For a fault that nobody mends. Once the schedule's other steps are over, this breaks every other bundle, and waits
+ * until none of them is Healthy with no alert, or the sentry has found a violation.
+ */
+async function breakAndAwaitAlarm({ world, random }: Occasion) {
+  await pause(LENGTH_MS);
+  const half = random.below(2);
+  for (const subject of world.subjects.filter((_, index) => index % 2 === half))
+    await world.perform('break', subject, random);
+  while (await world.sentry.check()) await pause(1000);
 }
 
 function untilLeading(rig: Rig, replica: ControllerProcess) {
@@ -168,16 +191,34 @@ export const INJECTORS: Record<FaultName, (occasion: Occasion) => Promise<number
     return refusal.hits.length;
   },
 
-  // A watch that is open is not authorised again, so it is cut.
   async 'permission withdrawn'({ rig, random, forMs }) {
     const withdrawn = [random.pick(PERMISSIONS), random.pick(['deployments', 'configmaps', 'leases'])];
-    await rig.permit(PERMISSIONS.filter((resource) => !withdrawn.includes(resource)));
-    await pause(100);
-    const cuts = rig.proxy.cut(({ resource = '' }) => withdrawn.includes(resource));
-    await pause(forMs + 1000);
-    await rig.permit(PERMISSIONS);
-    return cuts;
+    return withdraw(rig, withdrawn, () => pause(forMs + 1000));
   },
+
+  async 'permissions lost'(occasion) {
+    const { rig, random } = occasion;
+    const lost = random.pick([
+      ['bundledeployments/status'],
+      ['bundledeployments', 'deployments'],
+      ['bundledeployments', 'bundledeployments/status', 'probesets', 'deployments', 'pods'],
+    ]);
+    await withdraw(rig, lost, () => breakAndAwaitAlarm(occasion));
+    return 1;
+  },
+
+  async 'mute watches'(occasion) {
+    const { rig, random } = occasion;
+    const chosen = random.pick([isWatch, isWatch, watchOf('deployments')]);
+    const mute = rig.proxy.inject(chosen, { muteMs: random.pick([5000, 30_000, 'timeout'] as const) });
+    rig.proxy.cut(chosen);
+    await breakAndAwaitAlarm(occasion).finally(() => mute.lift());
+    rig.proxy.cut(chosen);
+    return mute.hits.length;
+  },
+
+  'bundle restored': async ({ rig, world, subject }) =>
+    Number(await world.inTurn(() => restoreBundle(rig.admin, world, subject))),
 
   async 'CRD deleted and recreated'({ world, forMs }) {
     await world.withoutWidgets(() => pause(forMs));

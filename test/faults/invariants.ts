@@ -3,9 +3,9 @@ import { conditionOf } from '../../src/api/bundle.js';
 import type { KubeObject } from '../../src/api/object.js';
 import type { BundleDeployment } from '../../src/api/types.js';
 import { pause } from '../../src/kube/backoff.js';
-import { BUNDLE } from '../support/admin.js';
+import { BUNDLE, type Admin } from '../support/admin.js';
 import type { Rig } from './rig.js';
-import { VERSION, type Part, type Subject } from './subject.js';
+import { ROTATED, VERSION, type Part, type Subject } from './subject.js';
 import type { World } from './world.js';
 
 // Each check gives the violations that it finds, as sentences.
@@ -66,6 +66,14 @@ export async function untruths(rig: Rig, world: World): Promise<string[]> {
   ];
 }
 
+/** What keeps one bundle's status and objects from being as they should be. */
+export async function unsettled(admin: Admin, world: World, subject: Subject): Promise<string[]> {
+  await world.collectGarbage();
+  const bundle = (await admin.get(subject.manifest())) as BundleDeployment | undefined;
+  const own = (await world.objects()).filter((object) => world.subjectOf(object) === subject);
+  return [...wrongStatus(subject, bundle), ...wrongObjects(subject, own)];
+}
+
 function wrongStatus(subject: Subject, bundle: BundleDeployment | undefined): string[] {
   const { parts, missing, down, life, style } = subject;
   const { status, metadata } = bundle ?? {};
@@ -76,9 +84,20 @@ function wrongStatus(subject: Subject, bundle: BundleDeployment | undefined): st
   const failure = mayBeAwaited && status?.health?.state === 'Progressing' ? 'Progressing' : 'Broken';
   const verdict = failing.length > 0 ? failure : 'Healthy';
   const names = (some: Part[]) => some.map((part) => `${subject.name}-${part}`).sort();
+  const { rootCause, history = [], lastHealthy } = status?.health ?? {};
+  // Where nothing that is observed has ever been found, the install is still to come.
+  const awaited = style === 'objects' && failing.length === members.length && !lastHealthy;
+  const installed = awaited ? 'Installing' : 'InstallationSucceeded';
+  const wasHealthy = verdict === 'Healthy' || life?.witnessed.size !== 0;
+  // The pod that cannot be scheduled is a deeper cause than a deletion.
+  const cause = down && !missing.has('web') ? 'Unschedulable' : 'Deleted';
   const expected = {
     verdict,
-    installed: verdict === 'Broken' ? 'InstallationBroken' : 'InstallationSucceeded',
+    installed: verdict === 'Broken' ? 'InstallationBroken' : installed,
+    namespace: subject.namespace,
+    rootCause: { Healthy: undefined, Progressing: 'NotReady', Broken: cause }[verdict],
+    lastHealthy: wasHealthy || lastHealthy !== undefined,
+    lastInHistory: verdict,
     generation: metadata?.generation,
     passing: `${members.length - failing.length}/${members.length}`,
     findings: names(failing),
@@ -88,6 +107,10 @@ function wrongStatus(subject: Subject, bundle: BundleDeployment | undefined): st
   const actual = {
     verdict: status?.health?.state,
     installed: conditionOf(status, 'Installed')?.reason,
+    namespace: status?.namespace,
+    rootCause: rootCause?.reason,
+    lastHealthy: lastHealthy !== undefined,
+    lastInHistory: history.at(-1)?.state,
     generation: status?.observedGeneration,
     passing: status?.health?.objects,
     findings: (status?.health?.findings ?? []).map(({ object }) => object?.name ?? '').sort(),
@@ -111,7 +134,11 @@ function wrongObjects(subject: Subject, objects: KubeObject[]): string[] {
   const expected = wanted.map(
     (part) => `${part} v${subject.versions.length} of ${part === 'kept' ? '' : subject.life?.uid}`,
   );
-  return compare(`what is installed for ${subject.name}`, actual.sort(), expected.sort());
+  const edited: any = objects.find(({ metadata }) => metadata.uid === subject.life?.edited);
+  return [
+    ...compare(`what is installed for ${subject.name}`, actual.sort(), expected.sort()),
+    ...(edited ? compare(`the restored password of ${subject.name}`, edited.data.password, ROTATED) : []),
+  ];
 }
 
 /** No bundle was Broken before it had been harmed. Call it before each harm, and at the end. */

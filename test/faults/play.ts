@@ -50,6 +50,7 @@ async function playOnce(rig: Rig, schedule: Schedule): Promise<Outcome> {
     await Promise.all(schedule.steps.map((step) => take(step).catch(fail)));
     await eventually(() => untruths(rig, world)).catch(fail);
     note([...falseAlarms(world), ...falseRecoveries(world), ...(await wrongDeletions(world))]);
+    note([...world.sentry.violations]);
     await world.removeBundles();
     await eventually(() => leaks(rig));
   } catch (error) {

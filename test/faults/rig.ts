@@ -20,15 +20,15 @@ const ACCOUNT = { name: 'controller', namespace: DEFAULT_NAMESPACE };
 
 /** What the controller may do, and may be forbidden to. */
 export const PERMISSIONS = [
-  ...['deployments', 'configmaps', 'widgets', 'leases', 'secrets', 'pods', 'events'],
-  ...['bundledeployments', 'bundledeployments/status'],
+  ...['deployments', 'configmaps', 'widgets', 'leases', 'secrets', 'pods', 'events', 'jobs'],
+  ...['bundledeployments', 'bundledeployments/status', 'probesets'],
 ];
 const ALWAYS_PERMITTED = [
-  'probesets',
   'probesets/status',
   'namespaces',
   'nodes',
   'replicasets',
+  'resourcequotas',
   'customresourcedefinitions',
 ];
 
@@ -38,6 +38,9 @@ export class Rig {
   /** The controllers that should be running. */
   readonly replicas = new Set<ControllerProcess>();
   private retired: ControllerProcess[] = [];
+  /** What each fault that is under way has taken out of the ClusterRole. */
+  private readonly withdrawn = new Set<string[]>();
+  private roleWritten: Promise<unknown> = Promise.resolve();
   private readonly tokenFile: string;
   private readonly kubeconfig: string;
 
@@ -68,16 +71,30 @@ export class Rig {
       },
     ]);
     await rig.admin.apply(widgetCrd(WIDGETS));
-    await rig.permit(PERMISSIONS);
+    await rig.permit();
     await rig.rotateToken();
     await (await rig.startReplica()).ready();
     return rig;
   }
 
-  async permit(resources: string[]): Promise<void> {
+  /** Takes these resources out of the ClusterRole for the duration of an action. */
+  async without<T>(resources: string[], action: () => Promise<T>): Promise<T> {
+    this.withdrawn.add(resources);
+    await this.permit();
+    try {
+      return await action();
+    } finally {
+      this.withdrawn.delete(resources);
+      await this.permit();
+    }
+  }
+
+  private async permit(): Promise<void> {
+    const withdrawn = [...this.withdrawn].flat();
+    const resources = PERMISSIONS.filter((resource) => !withdrawn.includes(resource));
     const rules = [{ apiGroups: ['*'], verbs: ['*'], resources: [...resources, ...ALWAYS_PERMITTED] }];
     const role = { apiVersion: `${RBAC}/v1`, kind: 'ClusterRole', metadata: { name: ACCOUNT.name }, rules };
-    await this.admin.apply(role);
+    await (this.roleWritten = this.roleWritten.then(() => this.admin.apply(role)));
   }
 
   /** Swaps the token file as the kubelet does, and returns the new token. */
@@ -109,6 +126,7 @@ export class Rig {
 
   /** The lines of /metrics that hold samples. None if the replica does not answer. */
   async metrics(replica = this.controller): Promise<string[]> {
+    if (!replica) return [];
     const text = await fetch(`${replica.metricsUrl}/metrics`, { signal: AbortSignal.timeout(5000) }).then(
       (response) => response.text(),
       () => '',

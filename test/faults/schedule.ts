@@ -18,15 +18,24 @@ export const FAULTS = [
   'object replaced',
   'bundle replaced',
   'hollow watches',
+  'mute watches',
+  'permissions lost',
+  'bundle restored',
 ] as const;
 
 export type FaultName = (typeof FAULTS)[number];
 
 /** These take many seconds, so a schedule has one only when it is that fault's turn. */
-const COSTLY = new Set<FaultName>(['API server restart', 'frozen leader']);
+const COSTLY = new Set<FaultName>([
+  'API server restart',
+  'frozen leader',
+  'mute watches',
+  'permissions lost',
+  'bundle restored',
+]);
 
 /** How each bundle of a schedule comes by its objects. The first two install them, and the others observe. */
-export const STYLES = ['inline', 'configMaps', 'objects', 'selector'] as const;
+export const STYLES = ['inline', 'configMaps', 'objects', 'selector', 'helm'] as const;
 
 export type Style = (typeof STYLES)[number];
 
@@ -47,9 +56,9 @@ export interface Schedule {
   steps: Step[];
 }
 
-const BUNDLES = 6;
+const BUNDLES = 7;
 const STEPS = 24;
-const LENGTH_MS = 5000;
+export const LENGTH_MS = 5000;
 
 /** The same seed gives the same draws. */
 export class Random {
@@ -82,7 +91,12 @@ export function drawSchedule(seed: number): Schedule {
   const steps: Step[] = [...faults].flatMap((fault) => {
     const atMs = random.below(LENGTH_MS - 1000);
     return [
-      { ...step(atMs), fault, forMs: 1000 + random.below(3000) },
+      // Only an installed bundle can be restored.
+      {
+        ...step(atMs, fault === 'bundle restored' ? random.below(2) : undefined),
+        fault,
+        forMs: 1000 + random.below(3000),
+      },
       // So that there is work for the fault to get in the way of.
       { ...step(atMs + 100, random.below(2)), deed: 'upgrade' },
     ];
@@ -98,7 +112,7 @@ export function describeSchedule({ bundles, steps }: Schedule): string {
     const what =
       'deed' in step
         ? `${step.deed}: ${bundle}`
-        : `FAULT ${step.fault}${step.fault.endsWith('replaced') ? `: ${bundle}` : `, for ${step.forMs} ms`}`;
+        : `FAULT ${step.fault}${/(replaced|restored)$/.test(step.fault) ? `: ${bundle}` : `, for ${step.forMs} ms`}`;
     return `${String(step.atMs).padStart(5)} ms  ${what}`;
   });
   return lines.join('\n');

@@ -21,7 +21,8 @@ let rigs: Rig[];
 beforeAll(async () => {
   rigs = await Promise.all(clusters.map((cluster) => Rig.start(cluster)));
   const waiting: ((rig: Rig) => void)[] = [];
-  for (const seed of seeds) {
+  // The faults that last longest have the highest turns, and are started first.
+  for (const seed of seeds.toReversed()) {
     const turn = new Promise<Rig>((resolve) => waiting.push(resolve));
     outcomes.set(
       seed,

@@ -1,6 +1,6 @@
 import { DEFAULT_NAMESPACE } from '../../src/api/names.js';
 import type { KubeObject } from '../../src/api/object.js';
-import { bundleDeployment, configMap, widget } from '../support/bundles.js';
+import { bundleDeployment, configMap, job, widget } from '../support/bundles.js';
 import { deployment } from '../support/deployment.js';
 import type { Kind } from '../support/admin.js';
 import type { Random, Style } from './schedule.js';
@@ -8,20 +8,25 @@ import type { Random, Style } from './schedule.js';
 export const WIDGETS = 'faults.example.com';
 export const VERSION = 'example.com/version';
 export const SUBJECT = 'example.com/subject';
+/** What an administrator sets a password to, in place of the manifest's. */
+export const ROTATED = 'rotated';
 
 export const DEPLOYMENT: Kind = { apiVersion: 'apps/v1', kind: 'Deployment' };
 export const KINDS: Kind[] = [
   DEPLOYMENT,
   { apiVersion: 'v1', kind: 'ConfigMap' },
   { apiVersion: `${WIDGETS}/v1`, kind: 'Widget' },
+  { apiVersion: 'batch/v1', kind: 'Job' },
 ];
 
 const PARTS = {
   web: (name: string, version: number) => deployment(name, { image: `app:${version}` }),
   worker: (name: string, version: number) => deployment(name, { image: `app:${version}` }),
-  settings: (name: string, version: number) => configMap(name, { version: String(version) }),
+  settings: (name: string, version: number) =>
+    configMap(name, { version: String(version), password: 'initial' }),
   extra: (name: string) => configMap(name),
   kept: (name: string) => configMap(name, {}, { annotations: { 'helm.sh/resource-policy': 'keep' } }),
+  job: (name: string) => job(name),
   widget: (name: string) => widget(WIDGETS, name),
 };
 
@@ -34,6 +39,8 @@ export interface Life {
   harmed: boolean;
   /** Its objects that the controller is known to have seen working. */
   witnessed: Set<string | undefined>;
+  /** It was restored with an edit to the object of this UID. */
+  edited?: string;
 }
 
 /** The truth about one bundle: what the test has asked for, and what it has done to it. */
@@ -58,6 +65,12 @@ export class Subject {
     return this.style === 'inline' || this.style === 'configMaps';
   }
 
+  /** It must not be Healthy. What a selector found simply leaves the bundle when it is deleted. */
+  get isBroken(): boolean {
+    if (this.style === 'selector') return this.down && !this.missing.has('web');
+    return this.down || this.missing.size > 0;
+  }
+
   get parts(): Part[] {
     return this.versions.at(-1) ?? [];
   }
@@ -68,8 +81,9 @@ export class Subject {
 
   /** An installed bundle's versions differ in which objects they have. */
   advance(random: Random): void {
-    const optional: Part[] = this.installs ? ['worker', 'extra', 'kept'] : [];
+    const optional: Part[] = this.installs ? ['worker', 'extra', 'kept', 'job'] : [];
     const fixed: Part[] = this.hasWidget ? ['web', 'settings', 'widget'] : ['web', 'settings'];
+    if (this.style === 'helm') fixed.push('job');
     this.versions.push([...fixed, ...optional.filter(() => random.chance(50))]);
   }
 
@@ -110,6 +124,7 @@ export class Subject {
         source: { type: 'configMaps', configMaps: [{ configMap: { name }, path: 'manifests' }] },
       },
       objects: { observe: { objects: refs } },
+      helm: { observe: { helmRelease: { name, namespace } } },
       selector: { observe: { selector: { namespace, kinds, matchLabels: { [SUBJECT]: name } } } },
     };
     return bundleDeployment(name, specs[this.style]);

@@ -1,18 +1,21 @@
 import { DEFAULT_NAMESPACE } from '../../src/api/names.js';
 import type { KubeObject } from '../../src/api/object.js';
 import { pause } from '../../src/kube/backoff.js';
+import { pathOf } from '../../src/kube/resource.js';
 import { namespace, widgetCrd } from '../support/bundles.js';
-import { BUNDLE, ignoreRace, type Admin } from '../support/admin.js';
+import { BUNDLE, ignoreRace, resourceOf, type Admin } from '../support/admin.js';
 import { Bystander } from './bystander.js';
-import { runDeployments } from './deployments.js';
+import { recordRelease } from './helm.js';
 import type { Rig } from './rig.js';
 import { Random, type Deed, type Schedule } from './schedule.js';
+import { Sentry } from './sentry.js';
 import { KINDS, Subject, SUBJECT, WIDGETS, type Part } from './subject.js';
 import { Witness } from './witness.js';
+import { POD, runWorkloads } from './workloads.js';
 
 const SECRET = { apiVersion: 'v1', kind: 'Secret' };
 
-/** Plays everyone but the controller during one schedule: the users, the Deployment controller, the garbage collector. */
+/** Plays everyone but the controller during one schedule: the users, Helm, and Kubernetes' own controllers. */
 export class World {
   readonly namespace: string;
   readonly subjects: Subject[];
@@ -20,6 +23,7 @@ export class World {
   readonly casualty: Subject;
   readonly bystander: Bystander;
   readonly witness: Witness;
+  readonly sentry: Sentry;
   /** The UIDs of what the test has deleted itself. */
   readonly deleted = new Set<string | undefined>();
   /** Deleting their CRD deletes every Widget. */
@@ -42,6 +46,7 @@ export class World {
       this.casualty,
     ];
     this.bystander = new Bystander(rig.admin, `${name}-bystander`, name);
+    this.sentry = new Sentry(rig, this.subjects);
     this.witness = new Witness(rig.cluster.transport, name, this.life.signal);
   }
 
@@ -50,7 +55,8 @@ export class World {
     await this.admin.apply(namespace(this.namespace));
     await this.bystander.create();
     this.every(500, () => this.bystander.renew());
-    this.every(50, () => runDeployments(this.admin, this.witness, (object) => this.subjectOf(object)));
+    this.every(2000, () => this.sentry.check());
+    this.every(50, () => runWorkloads(this.admin, this.witness, (object) => this.subjectOf(object)));
     const random = new Random(this.schedule.seed + 0.5);
     await Promise.all(this.subjects.map((subject) => this.upgrade(subject, random)));
     await Promise.all(this.subjects.map((subject) => this.upgrade(subject, random)));
@@ -143,7 +149,7 @@ export class World {
     for (const object of objects) {
       const { ownerReferences: owners = [], uid } = object.metadata;
       if (owners.length === 0 || owners.some((owner) => living.has(owner.uid))) continue;
-      if (await this.admin.delete(object).catch(ignoreRace)) this.deleted.add(uid);
+      if (await this.collect(object)) this.deleted.add(uid);
     }
   }
 
@@ -157,22 +163,31 @@ export class World {
     await this.removeBundles();
     this.life.abort();
     await Promise.all(this.chores);
-    for (const object of [...(await this.objects()), ...(await this.storedContent())]) {
-      await this.admin.delete(object).catch(ignoreRace);
-    }
+    const others = await Promise.all([POD, SECRET].map((kind) => this.admin.list(kind, this.namespace)));
+    for (const object of [await this.objects(), await this.storedContent(), ...others].flat())
+      await this.collect(object);
+  }
+
+  /** Deletes an object unless it has changed. By default a Job would wait for a garbage collector to orphan its pods. */
+  private collect(object: KubeObject): Promise<unknown> {
+    const { resourceVersion } = object.metadata;
+    const body = { preconditions: { resourceVersion }, propagationPolicy: 'Background' };
+    const path = pathOf(resourceOf(object), object.metadata);
+    return this.admin.send({ method: 'DELETE', path, body }).catch(ignoreRace);
   }
 
   /** Moves a bundle to a new version, creating it if need be. */
   private async upgrade(subject: Subject, random: Random): Promise<void> {
     subject.advance(random);
     if (!subject.life) {
-      // What a former life was left with is harm enough.
+      // A new BundleDeployment over objects that are already harmed has a right to be Broken.
       const harmed =
         subject.down || subject.missing.size > 0 || (subject.hasWidget && this.widgets === 'gone');
       subject.life = { harmed, witnessed: new Set() };
       subject.lives.push(subject.life);
     }
     await this.deploy(subject);
+    if (subject.style === 'helm') await recordRelease(this.admin, subject);
     if (subject.style === 'configMaps') await this.admin.apply(subject.source());
     subject.life.uid = (await this.admin.apply(subject.manifest())).metadata.uid;
   }
@@ -204,7 +219,7 @@ export class World {
   }
 
   /** One deed at a time, so that the record is in the order that the cluster saw. */
-  private inTurn<T>(action: () => Promise<T>): Promise<T> {
+  inTurn<T>(action: () => Promise<T>): Promise<T> {
     const done = this.turn.then(action);
     this.turn = done.catch(() => undefined);
     return done;

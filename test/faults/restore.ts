@@ -1,0 +1,27 @@
+import type { Admin } from '../support/admin.js';
+import { eventually, unsettled } from './invariants.js';
+import { ROTATED, type Subject } from './subject.js';
+import type { World } from './world.js';
+
+/**
+ * Leaves a bundle as a restore from backup does: its objects have no owner and an edited value, and its
+ * BundleDeployment has a new uid and no status. Resolves to whether the bundle was there to restore.
+ */
+export async function restoreBundle(admin: Admin, world: World, subject: Subject): Promise<boolean> {
+  if (!subject.life) return false;
+  // A backup that is taken in mid-upgrade has no one true outcome.
+  await eventually(() => unsettled(admin, world, subject));
+  const settings = await admin.patch(subject.object('settings'), { data: { password: ROTATED } });
+  const manifest = subject.manifest();
+  const backup = await admin.get(manifest);
+  await admin.delete(manifest);
+  for (const object of [...(await world.objects()), ...(await world.storedContent())]) {
+    if (object.metadata.ownerReferences?.some(({ uid }) => uid === backup?.metadata.uid))
+      await admin.patch(object, { metadata: { ownerReferences: null } });
+  }
+  const restored = { ...manifest, metadata: { ...manifest.metadata, labels: backup?.metadata.labels } };
+  const { uid } = (await admin.create(restored)).metadata;
+  subject.life = { uid, harmed: subject.life.harmed, witnessed: new Set(), edited: settings.metadata.uid };
+  subject.lives.push(subject.life);
+  return true;
+}
