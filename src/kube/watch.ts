@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { backoff, pause } from './backoff.js';
 import { ApiError, ConnectionError, hasCode } from './errors.js';
 import { listPage, typed, type Collection } from './list.js';
@@ -77,6 +78,8 @@ class Reflector {
 
   async run(): Promise<void> {
     const stop = (): void => this.dropPosition();
+    // One signal may govern any number of reflectors.
+    setMaxListeners(0, this.signal);
     this.signal.addEventListener('abort', stop);
     try {
       while (!this.signal.aborted) await this.attempt().catch((error: unknown) => this.onFailure(error));

@@ -54,6 +54,29 @@ function setScene(context: TestContext, prepare?: (proxy: FaultProxy) => void) {
   return scene;
 }
 
+it.concurrent.for<[string, Fault | undefined]>([
+  ['with nothing in the way', undefined],
+  ['behind a load balancer that ends quiet watches', { idleMs: 5000, close: 'end' }],
+  ['behind a load balancer that cuts quiet watches', { idleMs: 5000, close: 'cut' }],
+])('sends nothing but watches at rest, %s', async ([, fault], context) => {
+  const { proxy, statuses, drain, name } = await setScene(
+    context,
+    (each) => fault && each.inject(isWatch, fault),
+  );
+  // One for each form of the canary. Deployments are left out, since the other tests keep changing theirs.
+  const kinds = ['bundledeployments', 'probesets', 'statefulsets'];
+  const canaries = (kind: string) => proxy.calls.filter(isCanary).filter(watchOf(kind)).length;
+  const rounds = () => Math.min(...kinds.map(canaries));
+  await context.expect.poll(rounds, withinLimit).toBeGreaterThanOrEqual(1);
+  await context.expect.poll(rounds, withinLimit).toBeGreaterThanOrEqual(2);
+
+  const since = proxy.calls.slice(proxy.calls.findIndex(isCanary));
+  context.expect(since.filter(({ watch }) => !watch).map(({ path }) => path)).toEqual([]);
+  context.expect(statuses).toHaveLength(1);
+  await drain();
+  await cluster.until(name, verdictIs('Broken'));
+});
+
 it.concurrent.for<[string, (call: Call) => boolean, Fault]>([
   ['closes each after 5 s', isWatch, { muteMs: 5000 }],
   ['closes each after 30 s', isWatch, { muteMs: 30_000 }],
@@ -115,26 +138,4 @@ it.concurrent('turns Unknown when the list of a new member hangs', async (contex
   proxy.inject(({ query }) => query.get('fieldSelector') === 'metadata.name=hung', { hold: 'request' });
   await observe(name, { apiVersion: 'apps/v1', kind: 'Deployment', namespace: 'default', name: 'hung' });
   await cluster.until(name, verdictIs('Unknown', 'no answer from'), LIMIT_MS);
-});
-
-it.concurrent.for<[string, Fault | undefined]>([
-  ['with nothing in the way', undefined],
-  ['behind a load balancer that ends quiet watches', { idleMs: 5000, close: 'end' }],
-  ['behind a load balancer that cuts quiet watches', { idleMs: 5000, close: 'cut' }],
-])('sends nothing but watches at rest, %s', async ([, fault], context) => {
-  const { proxy, statuses, drain, name } = await setScene(
-    context,
-    (each) => fault && each.inject(isWatch, fault),
-  );
-  const kinds = ['bundledeployments', 'probesets', 'deployments', 'statefulsets'];
-  const canaries = (kind: string) => proxy.calls.filter(isCanary).filter(watchOf(kind)).length;
-  const rounds = () => Math.min(...kinds.map(canaries));
-  await context.expect.poll(rounds, withinLimit).toBeGreaterThanOrEqual(1);
-  await context.expect.poll(rounds, withinLimit).toBeGreaterThanOrEqual(2);
-
-  const since = proxy.calls.slice(proxy.calls.findIndex(isCanary));
-  context.expect(since.filter(({ watch }) => !watch).map(({ path }) => path)).toEqual([]);
-  context.expect(statuses).toHaveLength(1);
-  await drain();
-  await cluster.until(name, verdictIs('Broken'));
 });
