@@ -4,7 +4,7 @@ import type { ControllerProcess } from '../support/controller.js';
 import { isReconcileWrite, watchOf, type Call } from '../support/proxy-call.js';
 import type { Fault } from '../support/proxy.js';
 import { eventually } from './invariants.js';
-import { restoreBundle } from './restore.js';
+import { restoreWhenSettled } from './restore.js';
 import { PERMISSIONS, type Rig } from './rig.js';
 import { LENGTH_MS, type FaultName, type Random } from './schedule.js';
 import type { Subject } from './subject.js';
@@ -218,7 +218,7 @@ export const INJECTORS: Record<FaultName, (occasion: Occasion) => Promise<number
   },
 
   'bundle restored': async ({ rig, world, subject }) =>
-    Number(await world.inTurn(() => restoreBundle(rig.admin, world, subject))),
+    Number(await restoreWhenSettled(rig.admin, world, subject)),
 
   async 'CRD deleted and recreated'({ world, forMs }) {
     await world.withoutWidgets(() => pause(forMs));

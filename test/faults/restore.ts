@@ -3,14 +3,25 @@ import { eventually, unsettled } from './invariants.js';
 import { ROTATED, type Subject } from './subject.js';
 import type { World } from './world.js';
 
+/** Restores a bundle once it has settled, since a backup that is taken in mid-upgrade has no one true outcome. */
+export async function restoreWhenSettled(admin: Admin, world: World, subject: Subject): Promise<boolean> {
+  let restored = false;
+  await eventually(() =>
+    world.inTurn(async () => {
+      const obstacles = subject.life ? await unsettled(admin, world, subject) : [];
+      if (obstacles.length === 0) restored = await restore(admin, world, subject);
+      return obstacles;
+    }),
+  );
+  return restored;
+}
+
 /**
  * Leaves a bundle as a restore from backup does: its objects have no owner and an edited value, and its
  * BundleDeployment has a new uid and no status. Resolves to whether the bundle was there to restore.
  */
-export async function restoreBundle(admin: Admin, world: World, subject: Subject): Promise<boolean> {
+async function restore(admin: Admin, world: World, subject: Subject): Promise<boolean> {
   if (!subject.life) return false;
-  // A backup that is taken in mid-upgrade has no one true outcome.
-  await eventually(() => unsettled(admin, world, subject));
   const settings = await admin.patch(subject.object('settings'), { data: { password: ROTATED } });
   const manifest = subject.manifest();
   const backup = await admin.get(manifest);

@@ -26,11 +26,11 @@ beforeAll(async () => {
   await admin.apply(observing('shop', [web]));
   await cluster.until('shop', verdictIs('Healthy'));
   prometheus = await startPrometheus(cluster, [controller.metricsUrl]);
-  await expect.poll(() => prometheus.query('bundle_health_condition'), withinLimit).not.toEqual([]);
-  await expect.poll(alerts, withinLimit).toEqual([]);
 });
 
 test('an outage alerts though the status may not be written', async () => {
+  await expect.poll(() => prometheus.query('bundle_health_condition'), withinLimit).not.toEqual([]);
+  await expect.poll(alerts, withinLimit).toEqual([]);
   await account.forbid('patch bundledeployments/status');
   const asController = '--as=system:serviceaccount:default:controller';
   const args = ['auth', 'can-i', 'patch', 'bundledeployments', '--subresource=status', asController];
