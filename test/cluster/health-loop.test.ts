@@ -27,10 +27,10 @@ async function startParts({ judge = false, leading = true } = {}) {
   const lines: any[] = [];
   const transport = connect({ server: proxy.server, caPath: cluster.caPath }, cluster.token);
   const instruments = new Metrics();
-  let onChange = (_: boolean) => {};
+  const listeners: ((leading: boolean) => void)[] = [];
   const leadership = {
     isLeader: () => leading,
-    onChange: (listener: typeof onChange) => (onChange = listener),
+    onChange: (listener: (leading: boolean) => void) => listeners.push(listener),
   };
   const log = createLogger('debug', { write: (line) => lines.push(JSON.parse(line)) });
   const options = {
@@ -61,8 +61,11 @@ async function startParts({ judge = false, leading = true } = {}) {
     signal: life.signal,
     reasons: (name: string) => logged(name, 'queued').map(({ reason }) => reason),
     decisions: (name: string) => logged(name, 'evaluated').map(({ decision }) => decision),
-    lead: () => onChange((leading = true)),
-    async metrics() {
+    lead: () => {
+      leading = true;
+      for (const listener of listeners) listener(true);
+    },
+    metrics: async () => {
       const gauges = { bundles: () => health!.judgedBundles(), staleness: () => health!.staleness() };
       let text = '';
       for await (const chunk of instruments.render(

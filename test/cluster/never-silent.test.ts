@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { conditionOf } from '../../src/api/bundle.js';
-import { Admin } from '../support/admin.js';
+import { Admin, BUNDLE } from '../support/admin.js';
 import { bundleDeployment, configMap, observing, verdictIs, verdictsIn } from '../support/bundles.js';
 import { useCluster } from '../support/cluster.js';
 import { startController } from '../support/controller.js';
@@ -24,7 +24,9 @@ const release = (name: string, ...configMaps: string[]) =>
 
 async function eventReasons(name: string) {
   const events: any[] = await admin.list({ apiVersion: 'v1', kind: 'Event' });
-  return events.filter(({ involvedObject }) => involvedObject.name === name).map(({ reason }) => reason);
+  return events
+    .filter(({ involvedObject: { kind, name: about } }) => kind === BUNDLE.kind && about === name)
+    .map(({ reason }) => reason);
 }
 
 test("deleting a release's newest Secret does not clear its alarm", async () => {
@@ -101,8 +103,8 @@ test('a bundle whose probes are too slow says so, still raises its alarm, and ho
   await admin.apply(observing('neighbour', [neighbour]));
   await cluster.until('slow', verdictIs('Healthy', '200 objects'));
 
-  // Each is well within the limit of one expression. Together they need over a minute.
-  const list = JSON.stringify(Array.from({ length: 32 }, (_, index) => index));
+  // Each is well within the limit of one expression. Together they need far more than the 15 s allowed.
+  const list = JSON.stringify(Array.from({ length: 16 }, (_, index) => index));
   const rule = `${list}.all(a, ${list}.all(b, ${list}.all(c, a + b + c + self.spec.replicas > 0)))`;
   const probes = Array.from({ length: 60 }, (_, index) => ({ name: `probe-${index}`, cel: { rule } }));
   await admin.apply(bundleDeployment('slow', { ...spec, health: { probes } }));

@@ -39,7 +39,7 @@ function setScene(context: TestContext, prepare?: (proxy: FaultProxy) => void) {
     };
     await observe(name);
     const controller = await startController(cluster, { kubeconfig });
-    context.onTestFinished(async () => void (await controller.stop('SIGKILL')));
+    context.onTestFinished(() => controller.stop('SIGKILL').then(() => undefined));
     await cluster.until(name, verdictIs('Healthy'));
     return {
       ...{ name, proxy, forbid, observe, controller },
@@ -124,12 +124,13 @@ it.concurrent('exports Unknown while the API server cannot be reached', async (c
 it.concurrent(
   'raises the alert when the API server falls silent with no connection closed',
   async (context) => {
+    const { expect } = context;
     const { proxy, drain, metrics } = await setScene(context);
     proxy.inject(() => true, { hold: 'request' });
     proxy.stall();
     await drain();
-    await context.expect.poll(metrics, withinLimit).toContain('cache_stale{kind="BundleDeployment"} 1');
-    await context.expect.poll(metrics).toContain('type="Healthy",status="Unknown"');
+    await expect.poll(metrics, withinLimit).toContain('cache_stale{kind="BundleDeployment"} 1');
+    await expect.poll(metrics).toContain('type="Healthy",status="Unknown"');
   },
 );
 
