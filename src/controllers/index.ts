@@ -1,23 +1,33 @@
 import { EventRecorder } from './event-recorder.js';
 import { share, watchesController } from './caches.js';
 import type { Controller, ControllerOptions, Gauges } from './controller.js';
+import { DiscoveryController } from './discovery.js';
 import { HealthController } from './health/controller.js';
 import { installController } from './install/controller.js';
 import { probeSetsController } from './probe-set-status.js';
 
 export function createControllers(options: ControllerOptions): {
-  controllers: Record<'watches' | 'health' | 'install' | 'probesets' | 'events', Controller>;
+  controllers: Record<string, Controller>;
   gauges: Gauges;
 } {
   const shared = share(options);
-  const health = new HealthController(shared);
+  const discovery = options.discover ? new DiscoveryController(shared) : undefined;
+  const health = new HealthController(shared, discovery && ((bundle) => discovery.isUninstalled(bundle)));
   const install = installController(shared);
   const probesets = probeSetsController(shared);
   const events = new EventRecorder(options, shared.bundles, () => shared.writer.isBusy);
   return {
-    controllers: { watches: watchesController(shared), health, install, probesets, events },
+    controllers: {
+      watches: watchesController(shared),
+      ...(discovery && { discovery }),
+      health,
+      install,
+      probesets,
+      events,
+    },
     gauges: {
-      bundles: () => shared.bundles.values(),
+      bundles: () => health.judgedBundles(),
+      staleness: () => health.staleness(),
       queues: () => ({ health: health.queue.gauges, install: install.gauges, probesets: probesets.gauges }),
       watches: () => shared.cache.describe(),
     },

@@ -3,7 +3,7 @@ import type { Shared } from '../caches.js';
 import type { Controller, Staleness } from '../controller.js';
 import { probesSelecting } from '../../engine/probe-sets.js';
 import { WorkQueue } from '../work-queue.js';
-import { HealthLoop } from './health-loop.js';
+import { HealthLoop, type HealthLoopOptions } from './health-loop.js';
 
 /** Readiness waits this long for the bundles' objects. A kind that cannot be read must not hold it up for good. */
 const WARM_UP_MS = 10_000;
@@ -15,10 +15,14 @@ export class HealthController implements Controller {
   /** The bundles whose objects have not been read since the start. Absent until the bundles are known. */
   private cold?: Set<string>;
 
-  constructor(private readonly shared: Shared) {
+  constructor(
+    private readonly shared: Shared,
+    isUninstalled?: HealthLoopOptions['isUninstalled'],
+  ) {
     const { bundles, probeSets, leadership, instruments, log } = shared;
     this.loop = new HealthLoop({
       ...shared,
+      isUninstalled,
       sharedProbesFor: (bundle) => probesSelecting(probeSets.values(), bundle.metadata.labels),
       enqueue: (name, reason) => this.enqueue(name, reason),
       yields: (name) => this.queue.yields(name),

@@ -28,6 +28,8 @@ export interface HealthLoopOptions extends Pick<
   yields(name: string): boolean;
   /** A bundle has been evaluated with nothing left to load. */
   onWarm(name: string): void;
+  /** Asked before an alarm is raised. A bundle that is about to be deleted with its application raises none. */
+  isUninstalled?(bundle: Bundle): Promise<boolean>;
 }
 
 /** What the loop keeps of one bundle between reconciles. None of it affects a verdict, so none needs to be stored. */
@@ -160,6 +162,9 @@ export class HealthLoop {
       for (const query of new Set(unconfirmed)) tracked.subscriptions.refresh(query);
       return ['held: no event showed this change, so the API server is asked first', 0];
     }
+    const alarming = verdict === 'Broken' && bundle.status?.health?.state !== 'Broken';
+    if (alarming && (await this.options.isUninstalled?.(bundle)))
+      return ['held: it is being uninstalled', CONFLICT_RETRY_MS];
     return this.write(
       tracked,
       bundle,
