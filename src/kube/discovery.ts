@@ -59,7 +59,9 @@ export class Discovery {
       const supporting = (verb: string): (typeof ofKind)[number] | undefined =>
         ofKind.find(({ verbs }) => verbs?.includes(verb));
       const found = supporting('watch') ?? supporting('list') ?? ofKind[0];
-      if (found) return { apiVersion, kind, plural: found.name, namespaced: found.namespaced };
+      if (!found) continue;
+      const resource = { apiVersion, kind, plural: found.name, namespaced: found.namespaced };
+      return found.verbs?.includes('watch') === false ? { ...resource, unwatchable: true } : resource;
     }
     return undefined;
   }

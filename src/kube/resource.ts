@@ -6,6 +6,8 @@ export interface Resource {
   kind: string;
   plural: string;
   namespaced: boolean;
+  /** It can be listed, but not watched, as with ComponentStatus and some aggregated APIs. */
+  unwatchable?: boolean;
 }
 
 /** Asks for objects with nothing but their metadata. */

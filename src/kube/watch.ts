@@ -21,6 +21,8 @@ export const HELD_MS = 1000;
 const FAILED_WATCHES_BEFORE_RELIST = 3;
 /** After this long with no event, a canary checks that watches still deliver. */
 const QUIET_MS = 40_000;
+/** How often a kind that cannot be watched is listed. It is less than `QUIET_MS`, so such a kind gets no canary. */
+const RELIST_MS = 30_000;
 /** What was read is stale after failures for this long, which is more than an API server needs to restart. */
 export const OUTAGE_MS = 60_000;
 /** It is also stale this long after the last list, event or canary, since an outage can begin unnoticed. */
@@ -97,6 +99,7 @@ class Reflector {
     this.openedAt = Infinity;
     if (this.position && this.streak && (await this.isAhead(this.position))) this.dropPosition();
     const position = this.position ?? (await this.sync());
+    if (position.collection.resource.unwatchable) return this.restBetweenLists(position);
     await this.watch(position).catch((error: unknown) => {
       // A load balancer may cut every quiet watch. Only the first of such cuts is worth a report and a check.
       const cut = this.held && error instanceof ConnectionError && !position.abort.signal.aborted;
@@ -136,6 +139,14 @@ class Reflector {
   private dropPosition(): void {
     this.position?.abort.abort();
     this.position = undefined;
+  }
+
+  /** Stands in for a watch where the kind has none. Giving up the position makes the next attempt list again. */
+  private async restBetweenLists(position: Position): Promise<void> {
+    this.streak = undefined;
+    this.follower.onOpen?.();
+    await pause(RELIST_MS, position.abort.signal);
+    this.dropPosition();
   }
 
   /** Runs one watch to its end, moving the position along. */

@@ -7,7 +7,7 @@ import { startController } from '../support/controller.js';
 import { helmDeploy } from '../support/helm.js';
 import { servingDeployment, setAvailable } from '../support/serving.js';
 
-const cluster = useCluster({ controlPlaneOnly: true });
+const cluster = useCluster({ controlPlaneOnly: true, audit: true });
 const admin = new Admin(cluster);
 beforeAll(async () => (await startController(cluster)).ready());
 
@@ -118,4 +118,23 @@ test('a bundle whose probes are too slow says so, still raises its alarm, and ho
   await setAvailable(admin, members[99]!, 0);
   await cluster.until('neighbour', verdictIs('Broken'));
   await cluster.until('slow', verdictIs('Broken', 'slow-99: Available=False'));
+});
+
+test('a kind that cannot be watched is listed again and again', async () => {
+  const etcd = { apiVersion: 'v1', kind: 'ComponentStatus', name: 'etcd-0' };
+  const probes = [
+    { name: 'up', selector: { kind: etcd.kind }, cel: { rule: "self.conditions[0].status == 'True'" } },
+  ];
+  await admin.apply(bundleDeployment('polled', { observe: { objects: [etcd] }, health: { probes } }));
+  await cluster.until('polled', verdictIs('Healthy'));
+  const statuses = await cluster.record('polled');
+  const verbs = () =>
+    cluster
+      .auditEvents()
+      .filter(({ objectRef }) => objectRef?.resource === 'componentstatuses')
+      .map(({ verb }) => verb);
+  const { length: atFirst } = verbs();
+  await expect.poll(() => verbs().length, { timeout: 90_000 }).toBeGreaterThan(atFirst + 1);
+  expect(new Set(verbs())).toEqual(new Set(['list']));
+  expect(verdictsIn(statuses)).toEqual(['Healthy']);
 });

@@ -48,7 +48,8 @@ export class View {
     const known = new Map(this.objects.map((object) => [object.metadata.uid, object]));
     this.objects = listed.map((object) => {
       const old = known.get(object.metadata.uid);
-      return old && old.metadata.resourceVersion === object.metadata.resourceVersion ? old : object;
+      const { resourceVersion } = object.metadata;
+      return resourceVersion && old?.metadata.resourceVersion === resourceVersion ? old : object;
     });
     if (listed.length > 0) this.removed = undefined;
     this.asOf = version;
