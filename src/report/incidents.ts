@@ -41,7 +41,8 @@ export function incidentsOf<T extends Judged>(bundles: Iterable<T>): Incident<T>
       bundles: [],
     };
     incident.bundles.push(bundle);
-    incident.since = [incident.since, history?.at(-1)?.time].sort()[0];
+    const since = history?.at(-1)?.time;
+    if (since && (!incident.since || since < incident.since)) incident.since = since;
     incidents.set(key, incident);
   }
   return [...incidents.values()].sort(

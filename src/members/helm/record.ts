@@ -66,7 +66,10 @@ async function parse(
     parseManifestsInBackground([{ path: 'manifest.yaml', content: Buffer.from(yaml) }], signal).then(
       (manifests) =>
         manifests.every(({ object }) => canExist(object)) ? manifests.map(({ object }) => object) : undefined,
-      () => void signal.throwIfAborted(),
+      () => {
+        signal.throwIfAborted();
+        return undefined;
+      },
     );
   const objects = await attempt(text);
   if (objects) return { objects, unread: [] };

@@ -127,7 +127,7 @@ function addExisting(
   refs: ObjectRef[],
   members: MemberList,
   listedIn: Query,
-  counts = (_object: KubeObject): boolean => true,
+  counts: (object: KubeObject) => boolean = () => true,
 ): void {
   for (const ref of refs) {
     const found = { ...members.findByName(ref), listedIn };
