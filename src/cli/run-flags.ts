@@ -4,6 +4,7 @@ import { CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../api/names.js';
 import type { LeaseTiming } from '../kube/leader-election.js';
 import type { BindAddress } from '../manager/http.js';
 import type { RunOptions } from '../manager/run.js';
+import { notifyUrlFlag, notifyUrlOf } from './notify-url.js';
 import { duration, repeatable } from './parsers.js';
 
 const LONGEST_DURATION = '24h';
@@ -16,6 +17,8 @@ export interface RunFlags {
   discover: boolean;
   copyLabels?: string[];
   registryMirror?: string[];
+  notifyUrl?: string;
+  notifyAfter: number;
   logLevel: string;
   healthProbeBindAddress: BindAddress | false;
   metricsBindAddress: BindAddress | false;
@@ -90,6 +93,8 @@ export function runFlags(): Option[] {
     new Option('--registry-mirror <host=url>', "pull a registry's images from a URL; repeatable").argParser(
       repeatable,
     ),
+    notifyUrlFlag(),
+    parsed('--notify-after <duration>', 'how long a failure must last to be notified', duration, '2m'),
     new Option('--log-level <level>', 'the least severe level to log')
       .choices(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'])
       .default('info'),
@@ -129,6 +134,7 @@ export function runFlags(): Option[] {
 /** Checks what involves several flags, or must not be echoed. It throws for bad usage. */
 export function runOptions(flags: RunFlags): RunOptions {
   const { kubeconfig, context, namespace, observeOnly, discover, copyLabels = [], logLevel } = flags;
+  const url = notifyUrlOf(flags.notifyUrl);
   return {
     kubeconfig,
     context,
@@ -142,6 +148,7 @@ export function runOptions(flags: RunFlags): RunOptions {
     metrics: flags.metricsBindAddress || undefined,
     election: flags.leaderElect ? leaseTiming(flags) : undefined,
     webhook: webhook(flags),
+    notify: url && { url, afterMs: flags.notifyAfter },
   };
 }
 

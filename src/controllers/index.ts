@@ -4,9 +4,10 @@ import type { Controller, ControllerOptions, Gauges } from './controller.js';
 import { DiscoveryController } from './discovery.js';
 import { HealthController } from './health/controller.js';
 import { installController } from './install/controller.js';
+import { Notifier, type NotifyOptions } from './notifications/controller.js';
 import { probeSetsController } from './probe-set-status.js';
 
-export function createControllers(options: ControllerOptions): {
+export function createControllers(options: ControllerOptions & { notify?: NotifyOptions }): {
   controllers: Record<string, Controller>;
   gauges: Gauges;
 } {
@@ -16,6 +17,7 @@ export function createControllers(options: ControllerOptions): {
   const install = installController(shared);
   const probesets = probeSetsController(shared);
   const events = new EventRecorder(options, shared.bundles, () => shared.writer.isBusy);
+  const notifications = options.notify && new Notifier(shared, options.notify);
   return {
     controllers: {
       watches: watchesController(shared),
@@ -24,6 +26,7 @@ export function createControllers(options: ControllerOptions): {
       install,
       probesets,
       events,
+      ...(notifications && { notifications }),
     },
     gauges: {
       bundles: () => health.judgedBundles(),

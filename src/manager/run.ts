@@ -7,6 +7,7 @@ import { CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../api/names.js';
 import { messageOf } from '../api/text.js';
 import type { Leadership } from '../controllers/controller.js';
 import { createControllers } from '../controllers/index.js';
+import type { NotifyOptions } from '../controllers/notifications/controller.js';
 import { findLogin, podNamespace, type LoginOptions } from '../kube/kubeconfig.js';
 import { fence, LeaderElector, type LeaseTiming } from '../kube/leader-election.js';
 import { leaseLock } from '../kube/lease.js';
@@ -34,6 +35,7 @@ export interface RunOptions extends LoginOptions {
   metrics?: BindAddress;
   election?: LeaseTiming;
   webhook?: { bind: BindAddress; configuration: string; certDir?: string };
+  notify?: NotifyOptions;
 }
 
 /** What the parts of the process have in common. */
@@ -50,12 +52,12 @@ const ALWAYS_LEADER: Leadership = { isLeader: () => true, onChange: () => undefi
 
 /** The whole process, until the signal aborts. It rejects only for what retrying would not cure. */
 export async function run(options: RunOptions, signal: AbortSignal): Promise<void> {
-  const { observeOnly, discover, copyLabels, mirrors, election, webhook } = options;
+  const { observeOnly, discover, copyLabels, mirrors, election, webhook, notify } = options;
   const login = await usableLogin(options);
   const log = createLogger(options.logLevel);
   const namespace = options.namespace ?? podNamespace() ?? DEFAULT_NAMESPACE;
   const manager = new Manager(log);
-  const metrics = new Metrics();
+  const metrics = new Metrics(copyLabels);
   const onExchange = (exchange: Exchange): void => metrics.exchanged(exchange);
   const shared = { manager, metrics, log, namespace, transport: new Transport(login, { onExchange }) };
   log.info({ server: login.server, namespace, observeOnly, leaderElect: Boolean(election) }, 'starting');
@@ -72,6 +74,7 @@ export async function run(options: RunOptions, signal: AbortSignal): Promise<voi
     discover,
     copyLabels,
     mirrors,
+    notify,
   });
   for (const [name, controller] of Object.entries(controllers)) manager.add(name, controller);
   if (webhook) await addWebhook(shared, webhook);

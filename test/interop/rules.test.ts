@@ -8,7 +8,10 @@ import { alertRules, promtool, RULES_FILE } from '../support/prometheus.js';
 const directory = mkdtempSync(join(tmpdir(), 'bundle-health-rules-'));
 afterAll(() => rmSync(directory, { recursive: true }));
 
-/** The `Installed` and `Healthy` conditions of the bundle, as `status/reason`. */
+/**
+ * The `Installed` and `Healthy` conditions of the bundle, as `status/reason`. `c` is `b` with another cause and
+ * another team, and `q` is `b` during a silence.
+ */
 const STATES: Record<string, string[]> = {
   h: ['True/InstallationSucceeded', 'True/Healthy'],
   i: ['True/InstallationSucceeded', 'True/Impaired'],
@@ -17,6 +20,8 @@ const STATES: Record<string, string[]> = {
   v: ['True/InstallationSucceeded', 'Unknown/ObjectLookupFailure'],
   b: ['False/InstallationBroken', 'False/Unhealthy'],
   x: ['False/InstallationBroken', 'Unknown/ObjectLookupFailure'],
+  c: ['False/InstallationBroken', 'False/Unhealthy'],
+  q: ['False/InstallationBroken', 'False/Unhealthy'],
   f: ['False/InstallFailed', 'Unknown/NotInstalled'],
   g: ['False/UpgradeFailed', 'True/Healthy'],
 };
@@ -29,14 +34,14 @@ const expand = (runs: string) =>
  * What one pod exports, from one letter a minute: a leader with the bundle in one of STATES, a leader with no
  * bundle (`n`), a standby (`s`), or a failed scrape (`.`), which is a restart.
  */
-function seriesOf(instance: string, minutes: string) {
+function seriesOf(instance: string, minutes: string, target = '') {
   const samples = new Map<string, number[]>();
   let started = -3600;
   let breaks = 0;
   let previous: string | undefined;
   minutes.split('').forEach((letter, minute) => {
     const add = (metric: string, labels: string, value: number) => {
-      const series = `${metric}{job="bundle-health", instance="${instance}"${labels}}`;
+      const series = `${metric}{job="bundle-health", instance="${instance}"${target}${labels}}`;
       samples.set(series, Object.assign(samples.get(series) ?? [], { [minute]: value }));
     };
     if (letter === '.') {
@@ -55,7 +60,16 @@ function seriesOf(instance: string, minutes: string) {
         1,
       );
     });
-    if (letter === 'b' && previous && previous !== 'b') breaks++;
+    const broken = STATES[letter][0] === 'False/InstallationBroken';
+    const team = letter === 'c' ? 'other' : 'web';
+    add('bundle_health_info', `, name="shop", namespace="shop", label_team="${team}"`, 1);
+    add('bundle_health_silenced', ', name="shop"', Number(letter === 'q'));
+    if (broken) {
+      const [reason, words] = letter === 'c' ? ['NodeCordoned', 'cordoned'] : ['NodeDown', 'down'];
+      add('bundle_health_root_cause', `, name="shop", reason="${reason}", kind="Node", object="worker-1"`, 1);
+      add('bundle_health_root_cause_info', `, name="shop", summary="worker-1 is ${words}"`, 1);
+    }
+    if (letter === 'b' && previous && !'bcq'.includes(previous)) breaks++;
     previous = letter;
     add('bundle_health_transitions_total', ', name="shop", to="Broken"', breaks);
   });
@@ -67,7 +81,10 @@ function seriesOf(instance: string, minutes: string) {
 
 const FLAPS = '1h 1b 1h 1b 1h 1b';
 
-/** A name, each pod's minutes, and the minutes in which each alert fires (`F`). No other alert may fire. */
+/**
+ * A name, each pod's minutes, and the minutes in which each alert fires (`F`). BundleIncident fires with
+ * BundleBroken, and no other alert may fire.
+ */
 const SCENARIOS: [string, string[], Record<string, string>][] = [
   ['healthy and progressing bundles are quiet', ['10h 70p', '80s'], {}],
   ['an outage fires, and its end resolves', ['2h 5b 3h'], { BundleBroken: '4- 3F 3-' }],
@@ -80,6 +97,11 @@ const SCENARIOS: [string, string[], Record<string, string>][] = [
   ['a change of leader does not bring back a short outage', ['1h 2b 1h 8.', '8s 4h'], {}],
   ['two leaders in one scrape are one alert', ['5b 3s', '3s 5b'], { BundleBroken: '2- 6F' }],
   ['a new leader that has not listed yet does not resolve', ['4b 2. 1n 3b'], { BundleBroken: '2- 8F' }],
+  ['a change of cause neither restarts the wait nor resolves', ['1b 1c 2b 2c 2h'], { BundleBroken: '2- 4F 2-' }],
+  ['a silenced bundle is quiet, and pages when the silence ends', ['6q 4b'], { BundleBroken: '8- 2F' }],
+  ['a silence ends a page', ['4b 4q'], { BundleBroken: '2- 2F 4-' }],
+  ['a silence outlasts a change of leader', ['3q 7.', '7s 3q'], {}],
+  ['a silence covers flapping', [`${FLAPS} 1h 1b 10q`], {}],
   ['a failed install', ['12f 2h'], { BundleInstallFailed: '10- 2F 2-' }],
   ['a failed upgrade, across leaders', ['11g 7.', '14s 2g 2h'], { BundleInstallFailed: '10- 6F 2-' }],
   ['an install that succeeds on a retry is quiet', ['9f 5h'], {}],
@@ -118,6 +140,7 @@ test('promtool accepts the rules', () => {
 
 test('every alert fires in some scenario', () => {
   const covered = new Set(SCENARIOS.flatMap(([, , firing]) => Object.keys(firing)));
+  covered.add('BundleIncident');
   expect(covered).toEqual(new Set(alertRules().map(({ alert }) => alert)));
 });
 
@@ -128,7 +151,7 @@ test.for(SCENARIOS)('%s', ([, pods, firing]) => {
     promql_expr_test: Array.from(timelines[0]!, (_, minute) => ({
       expr: 'count by (alertname) (ALERTS{alertstate="firing"})',
       eval_time: `${minute}m`,
-      exp_samples: Object.entries(firing)
+      exp_samples: Object.entries({ ...firing, BundleIncident: firing.BundleBroken ?? '' })
         .filter(([, runs]) => expand(runs)[minute] === 'F')
         .map(([alert]) => ({ labels: `{alertname="${alert}"}`, value: 1 })),
     })),
@@ -146,18 +169,70 @@ test('the page names three of the Broken objects, and no pod of the controller',
     'name="other", verdict="Broken", kind="Deployment", namespace="other", object="admin"',
   ].map((labels) => ({ series: `bundle_health_finding{${labels}}`, values: '1x3' }));
   const alert = {
-    exp_labels: { name: 'shop', severity: 'critical' },
+    exp_labels: { name: 'shop', namespace: 'shop', label_team: 'web', severity: 'critical' },
     exp_annotations: {
-      summary: 'Bundle shop is Broken.',
+      summary: 'Bundle shop is Broken: worker-1 is down.',
       description:
         'Deployment shop/api is Broken. PersistentVolume data is Broken. Job shop/migrate is Broken. ' +
-        'For the cause, run: kubectl bd explain shop',
+        'The root cause is NodeDown, at Node worker-1. For the cause, run: kubectl bd explain shop',
       runbook: 'docs/alerting.md#bundlebroken',
+      runbook_url: 'docs/alerting.md#bundlebroken',
     },
   };
   const { code, output } = unitTest({
     input_series: [...seriesOf('pod-0', 'bbbb'), ...findings],
     alert_rule_test: [{ eval_time: '3m', alertname: 'BundleBroken', exp_alerts: [alert] }],
+  });
+  expect(code, output).toBe(0);
+});
+
+test('an incident keeps the labels that it fired with, across a change of cause, team and leader', () => {
+  const incident = (minute: number, reason: string, team: string) => ({
+    expr: 'ALERTS{alertname="BundleIncident"}',
+    eval_time: `${minute}m`,
+    exp_samples: [
+      {
+        labels:
+          'ALERTS{alertname="BundleIncident", alertstate="firing", severity="info", name="shop", namespace="shop", ' +
+          `label_team="${team}", reason="${reason}", root_cause="${reason}/Node//worker-1"}`,
+        value: 1,
+      },
+    ],
+  });
+  const { code, output } = unitTest({
+    input_series: [...seriesOf('pod-0', expand('1b 1c 1b 2c 10.')), ...seriesOf('pod-1', expand('7s 2c 2h 4c'))],
+    promql_expr_test: [
+      ...[2, 3, 4, 5, 6, 7, 8].map((minute) => incident(minute, 'NodeDown', 'web')),
+      incident(13, 'NodeCordoned', 'other'),
+    ],
+  });
+  expect(code, output).toBe(0);
+});
+
+test('clusters that share a Prometheus are kept apart', () => {
+  const clusters = { broken: '9b', healthy: '9h', silenced: '9q', leaderless: '1h 8s', lost: '1b 8.' };
+  const firing = [
+    ['BundleBroken', 'broken'],
+    ['BundleIncident', 'broken'],
+    ['BundleHealthNoLeader', 'leaderless'],
+    ['BundleBroken', 'lost'],
+    ['BundleIncident', 'lost'],
+    ['BundleHealthDown', 'lost'],
+  ];
+  const { code, output } = unitTest({
+    input_series: Object.entries(clusters).flatMap(([name, minutes]) =>
+      seriesOf('pod-0', expand(minutes), `, cluster="${name}"`),
+    ),
+    promql_expr_test: [
+      {
+        expr: 'count by (alertname, cluster) (ALERTS{alertstate="firing"})',
+        eval_time: '8m',
+        exp_samples: firing.map(([alert, cluster]) => ({
+          labels: `{alertname="${alert}", cluster="${cluster}"}`,
+          value: 1,
+        })),
+      },
+    ],
   });
   expect(code, output).toBe(0);
 });

@@ -10,13 +10,15 @@ export function brokenBundle(name: string, object = 'web'): BundleDeployment {
   return {
     apiVersion: 'core.rukpak.io/v1alpha2',
     kind: 'BundleDeployment',
-    metadata: { name },
+    metadata: { name, labels: { 'example.com/team': 'web', tier: 'gold' } },
     spec: {},
     status: {
+      namespace: 'shop',
       conditions: [{ ...condition, message: '', lastTransitionTime: '' }],
       health: {
         state: 'Broken',
         objects: '6/7',
+        rootCause: { reason: 'CrashLoop', kind: 'Deployment', namespace: 'shop', name: object },
         counts: { Broken: 1, Healthy: 6 },
         findings: [{ ...finding, object: ref }, { ...finding, object: ref, probe: 'again' }, finding],
       },
@@ -26,7 +28,7 @@ export function brokenBundle(name: string, object = 'web'): BundleDeployment {
 
 /** The metrics endpoint over a state that the test may change. */
 export async function serveMetrics(bundles: BundleDeployment[]) {
-  const metrics = new Metrics();
+  const metrics = new Metrics(['example.com.team', 'example.com/team', 'env']);
   const state = { bundles, leading: true, watches: [{ kind: 'Deployment.apps', objects: 3 }] };
   const gauges = {
     bundles: () => state.bundles,

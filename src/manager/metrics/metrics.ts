@@ -28,7 +28,8 @@ export class Metrics implements Instruments {
   private readonly requests = this.counter('api_requests_total', 'API server requests.', 'method', 'code');
   private readonly requestTime = this.histogram('api_request_duration', 'Time to a response.', 'method');
 
-  constructor() {
+  /** `copyLabels` are the keys of the bundles' labels to export. */
+  constructor(private readonly copyLabels: readonly string[] = []) {
     registerProcessMetrics(this.registry);
   }
 
@@ -74,7 +75,7 @@ export class Metrics implements Instruments {
     this.leader.set(Number(leading));
     this.read(gauges);
     yield await this.registry.metrics();
-    if (leading) yield* bundleSeries(bundles, this.transitions);
+    if (leading) yield* bundleSeries(bundles, { transitions: this.transitions, copyLabels: this.copyLabels });
   }
 
   private read(gauges: Gauges): void {

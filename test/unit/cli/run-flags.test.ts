@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { runFlags, runOptions } from '../../../src/cli/run-flags.js';
 
 function parse(line: string) {
@@ -17,6 +17,9 @@ it.each([
   ['', { discover: false, copyLabels: [] }],
   ['--discover --copy-labels team,env', { discover: true, copyLabels: ['team', 'env'] }],
   ['--copy-labels=a.test/team,env, --copy-labels=env,tier', { copyLabels: ['a.test/team', 'env', 'tier'] }],
+  ['--notify-url=https://a.test/x', { notify: { url: new URL('https://a.test/x'), afterMs: 120_000 } }],
+  ['--notify-url=http://a.test --notify-after=0s', { notify: { afterMs: 0 } }],
+  ['--notify-url= --notify-after=1m', { notify: undefined }],
   ['--metrics-bind-address=0 --health-probe-bind-address 0', { metrics: undefined, health: undefined }],
   ['--metrics-bind-address=[::1]:90', { metrics: { host: '::1', port: 90 } }],
   ['--webhook-bind-address=:9443', { webhook: { bind: { port: 9443 }, configuration: 'bundle-health' } }],
@@ -33,6 +36,12 @@ it.each([
   expect(parse(line)).toMatchObject(options);
 });
 
+it('takes the URL from the environment, with the line end that a Secret made from a file has', () => {
+  vi.stubEnv('BUNDLE_HEALTH_NOTIFY_URL', 'https://a.test/x\r\n');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(parse('').notify?.url.href).toBe('https://a.test/x');
+});
+
 it.each([
   ['--leader-elect=maybe', 'true or false'],
   ['--metrics-bind-address=8080', 'HOST:PORT'],
@@ -43,6 +52,8 @@ it.each([
   ['--leader-elect --leader-elect-retry-period=9s', '1.2 times'],
   ['--namespace=A/b', 'lower-case'],
   ['--copy-labels=team=shop', '"team=shop" is not a valid label key'],
+  ['--notify-url=a.test/hunter2', /^(?!.*hunter2).*not an http or https URL/],
+  ['--notify-after=2', 'not a duration'],
   ['--log-level=loud', 'debug, info'],
   ['--registry-mirror=a.test', 'HOST=URL'],
   ['--registry-mirror=a.test=ftp://b.test', 'HOST=URL'],

@@ -21,9 +21,13 @@ test('the PrometheusRule is up to date with the rules file', async () => {
   await expect(HEADER + spec).toMatchFileSnapshot(packagePath('deploy/monitoring/prometheus-rule.yaml'));
 });
 
-test.for(alertRules())('$alert rides out a restart and has a runbook', (rule) => {
+// BundleIncident waits for BundleBroken instead.
+test.for(alertRules().filter(({ alert }) => alert !== 'BundleIncident'))('$alert rides out a restart', (rule) => {
   expect(parseDuration(rule.for)).toBeGreaterThanOrEqual(parseDuration('2m'));
-  expect(rule.annotations.runbook).toBe(`docs/alerting.md#${rule.alert.toLowerCase()}`);
+});
+
+test.for(alertRules())('$alert has a runbook', (rule) => {
+  expect(rule.annotations.runbook_url).toBe(`docs/alerting.md#${rule.alert.toLowerCase()}`);
   expect(read('docs/alerting.md')).toContain(`\n### ${rule.alert}\n`);
 });
 

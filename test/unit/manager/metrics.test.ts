@@ -16,12 +16,27 @@ it('exports each series of a bundle once, with its counters from 0', async () =>
     'bundle_health_objects{name="shop",verdict="Healthy"} 6',
     'bundle_health_finding{name="shop",kind="Deployment",namespace="shop",object="web",verdict="Broken"} 1',
     'bundle_health_finding{name="shop",kind="BundleDeployment",namespace="",object="shop",verdict="Broken"} 1',
+    'bundle_health_root_cause{name="shop",reason="CrashLoop",kind="Deployment",namespace="shop",object="web"} 1',
+    'bundle_health_root_cause_info{name="shop",summary="Deployment shop/web keeps crashing"} 1',
+    'bundle_health_info{name="shop",namespace="shop",label_example_com_team="web",label_env=""} 1',
+    'bundle_health_silenced{name="shop"} 0',
     'bundle_health_transitions_total{name="shop",to="Broken"} 2',
     'bundle_health_transitions_total{name="shop",to="Unknown"} 0',
     'bundle_health_transitions_total{name="shop",to="Progressing"} 0',
     'bundle_health_transitions_total{name="shop",to="Impaired"} 0',
     'bundle_health_transitions_total{name="shop",to="Healthy"} 0',
   ]);
+});
+
+it.each([
+  ['2999-01-01T00:00:00Z', 1],
+  ['2001-01-01T00:00:00Z', 0],
+  ['for ever', 0],
+])('a bundle that is silenced until %s exports %i', async (until, value) => {
+  const bundle = brokenBundle('shop');
+  bundle.metadata.annotations = { 'core.rukpak.io/silenced-until': until };
+  const { scrape } = await serveMetrics([bundle]);
+  expect(await scrape()).toContain(`bundle_health_silenced{name="shop"} ${value}`);
 });
 
 it('exports reconcile, queue, watch, request and process metrics', async () => {
@@ -75,7 +90,7 @@ it('lets other work run during a large scrape', async () => {
   let text = '';
   for await (const chunk of render()) text += chunk;
   clearImmediate(immediate);
-  expect(text.match(/\{name=/g)).toHaveLength(2000 * 13);
+  expect(text.match(/\{name=/g)).toHaveLength(2000 * 17);
   expect(turns).toBeGreaterThan(10);
 });
 
