@@ -1,15 +1,29 @@
 import { Option, type Command } from 'commander';
 import { DEFAULT_NAMESPACE } from '../api/names.js';
+import { addClusterFlags } from './cluster-flags.js';
 import type { ExplainOptions } from './explain/run.js';
+import { duration, labelSelector, namespaceName } from './parsers.js';
 
 export function addExplainCommand(program: Command): void {
-  program
-    .command('explain')
-    .description('Show why a bundle has its verdict, or list the bundles that need attention')
+  addClusterFlags(program.command('explain'))
+    .description('Show why a bundle has its verdict, or list the bundles that need attention, by cause')
     .argument('[name]', 'a BundleDeployment')
-    .option('--kubeconfig <file>', 'the kubeconfig (default: as kubectl finds it)')
-    .option('--context <name>', 'the context in the kubeconfig')
-    .option('-n, --namespace <name>', "where the controller's Lease is", DEFAULT_NAMESPACE)
+    .option(
+      '-n, --namespace <name>',
+      "only bundles with objects in this namespace; the controller's own stands for --controller-namespace",
+      namespaceName,
+    )
+    .option('-l, --selector <labels>', 'only bundles that have these labels', labelSelector)
+    .option(
+      '--since <duration>',
+      'only this much history; with no name, add the bundles that recovered in it',
+      duration,
+    )
+    .option(
+      '--controller-namespace <name>',
+      `where the controller's Lease is (default: ${DEFAULT_NAMESPACE})`,
+      namespaceName,
+    )
     .option('-w, --watch', 'print again at each change, until interrupted')
     .addOption(new Option('-o, --output <format>', 'how to print').choices(['text', 'json']).default('text'))
     .addHelpText(
@@ -17,6 +31,7 @@ export function addExplainCommand(program: Command): void {
       `
 Examples:
   kubectl bd explain
+  kubectl bd explain -l team=payments --since 12h
   kubectl bd explain shop --watch
   kubectl bd explain shop -o json
 
@@ -24,9 +39,6 @@ Exits with 0 for Healthy or Impaired, 1 for Broken, 2 for bad usage or an unknow
     )
     .action(async (name: string | undefined, options: ExplainOptions) => {
       const { runExplain } = await import('./explain/run.js');
-      process.exitCode = await runExplain(
-        name?.replace(/^(bds?|bundledeployments?)(\.[\w.]+)?\//i, ''),
-        options,
-      );
+      process.exitCode = await runExplain(name, options);
     });
 }

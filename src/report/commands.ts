@@ -1,20 +1,47 @@
 import { groupKindOf, groupOf, type ObjectRef } from '../api/object.js';
 import { shellWord } from '../api/text.js';
 import type { Cause } from '../api/types.js';
-import type { Explanation, Problem } from './explanation.js';
+import { rootProblemOf, type Explanation, type Problem } from './explanation.js';
+import type { Release } from './release.js';
 
-/** The flags that chose the cluster. A suggested command repeats them, or it might look at another. */
+/** The flags that chose the cluster and the identity. A suggested command repeats them, or it might look at another. */
 export interface ClusterFlags {
   kubeconfig?: string;
   context?: string;
+  as?: string;
+  asGroup?: string[];
+}
+
+/** How to go back to the last revision that worked. */
+export interface Undo {
+  revision: number;
+  /** Absent unless Helm is known to have that revision. */
+  command?: string;
+  /** Why there is no command. */
+  obstacle?: string;
 }
 
 /** Groups whose kinds kubectl resolves to themselves, whatever CRDs are installed. */
 const UNAMBIGUOUS_GROUPS = ['', 'apps', 'batch'];
 
-export function kubectl(args: string[], { kubeconfig, context }: ClusterFlags): string {
-  const flags = [kubeconfig && `--kubeconfig=${kubeconfig}`, context && `--context=${context}`];
-  return ['kubectl', ...args, ...flags.flatMap((flag) => flag || [])].map(shellWord).join(' ');
+function commandLine(words: string[], flags: Record<string, string | string[] | undefined>): string {
+  const given = Object.entries(flags).flatMap(([flag, values]) =>
+    [values || []].flat().map((value) => `--${flag}=${value}`),
+  );
+  return [...words, ...given].map(shellWord).join(' ');
+}
+
+export function kubectl(args: string[], { kubeconfig, context, as, asGroup }: ClusterFlags): string {
+  return commandLine(['kubectl', ...args], { kubeconfig, context, as, 'as-group': asGroup });
+}
+
+function helm(
+  args: string[],
+  { namespace }: Release,
+  { kubeconfig, context, as, asGroup }: ClusterFlags,
+): string {
+  const flags = { kubeconfig, 'kube-context': context, 'kube-as-user': as, 'kube-as-group': asGroup };
+  return commandLine(['helm', ...args, '-n', namespace], flags);
 }
 
 /** As `kind/name`, so that a name which starts with a dash is not read as a flag. */
@@ -32,18 +59,40 @@ function podCommands(object: ObjectRef, { object: pod, count, container, reason 
   return [...describe, ['logs', `pod/${pod.name}`, `--container=${container.name}`, ...previous]];
 }
 
-function objectCommands(object: ObjectRef, { causes: [cause] = [] }: Problem): string[][] {
+function objectCommands(object: ObjectRef, { causes: [cause] = [], mayBeGone }: Problem): string[][] {
   const scope = object.namespace ? ['-n', object.namespace] : [];
-  const commands = [['describe', addressOf(object)], ...(cause ? podCommands(object, cause) : [])];
+  // Its Events outlast it for an hour, and asking for them cannot fail.
+  const events = ['get', 'events', `--field-selector=involvedObject.name=${object.name}`];
+  const commands = [
+    mayBeGone ? events : ['describe', addressOf(object)],
+    ...(cause ? podCommands(object, cause) : []),
+  ];
   return commands.map((command) => [...command, ...scope]);
 }
 
-/** Read-only commands that look into the worst problem. */
-export function commandsFor(
-  { name, problems: [worst], install }: Explanation,
+/** Read-only commands that look into the root cause. */
+export function commandsFor(explanation: Explanation, cluster: ClusterFlags): string[] {
+  const { name, problems, install, rootCause, release } = explanation;
+  const problem = rootProblemOf(problems);
+  const commands = problem?.object ? objectCommands(problem.object, problem) : [];
+  // Not `describe`, since a node that is down may have been deleted.
+  if (rootCause?.kind === 'Node') commands.unshift(['get', 'nodes']);
+  if (install?.failed || (problem && !problem.object))
+    commands.push(['describe', `bundledeployment/${name}`]);
+  const history =
+    release?.revision && (problem ?? install) ? [helm(['history', release.name], release, cluster)] : [];
+  return [...commands.map((args) => kubectl(args, cluster)), ...history];
+}
+
+/** `stored` is the revisions that Helm still has, or why they could not be read. */
+export function undoFor(
+  release: Release,
+  stored: readonly number[] | { error: string },
   cluster: ClusterFlags,
-): string[] {
-  const commands = worst?.object ? objectCommands(worst.object, worst) : [];
-  if (install?.failed || (worst && !worst.object)) commands.push(['describe', `bundledeployment/${name}`]);
-  return commands.map((args) => kubectl(args, cluster));
+): Undo | undefined {
+  const { name, rollbackTo: revision } = release;
+  if (!revision) return undefined;
+  if ('error' in stored) return { revision, obstacle: `Helm's records cannot be read: ${stored.error}` };
+  if (!stored.includes(revision)) return { revision, obstacle: 'Helm no longer has it' };
+  return { revision, command: helm(['rollback', name, String(revision)], release, cluster) };
 }

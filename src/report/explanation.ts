@@ -1,15 +1,30 @@
-import { conditionOf, failureReason, isOurs, requestOf } from '../api/bundle.js';
-import { keyOf, plainRef, type ObjectRef } from '../api/object.js';
-import { compareText } from '../api/text.js';
-import type { BundleDeployment, BundleStatus, Finding, Health, InventoryEntry } from '../api/types.js';
+import { conditionOf, failureReason, isOurs, requestOf, silenceEnd } from '../api/bundle.js';
+import { SILENCE_REASON_ANNOTATION, SILENCED_UNTIL_ANNOTATION } from '../api/names.js';
+import { describeRef, keyOf, plainRef, type ObjectRef } from '../api/object.js';
+import { compareText, plural } from '../api/text.js';
+import type {
+  BundleDeployment,
+  BundleStatus,
+  Finding,
+  Health,
+  InventoryEntry,
+  RootCause,
+} from '../api/types.js';
 import { compareVerdicts, passes, type Verdict } from '../api/verdict.js';
+import { releaseOf, type Release } from './release.js';
+import { describeRootCause, rootFindingOf } from './root-cause.js';
 
 /** An object, or with none, the bundle itself. The status has a message for only its worst few. */
-export type Problem = Pick<Finding, 'verdict'> & Partial<Finding>;
+export type Problem = Pick<Finding, 'verdict'> &
+  Partial<Finding> & {
+    /** The object cannot be relied on to be in the cluster. */
+    mayBeGone?: boolean;
+  };
 
 /** What a bundle's status says, arranged for reading. This is also the JSON output. */
 export interface Explanation {
   name: string;
+  namespace?: string;
   verdict: Verdict;
   since?: string;
   activeBundle?: string;
@@ -17,6 +32,13 @@ export interface Explanation {
   objects?: string;
   /** Present while an install or upgrade is under way, or has failed. */
   install?: { reason: string; failed: boolean; message: string };
+  rootCause?: RootCause;
+  /** The root cause in a few words. */
+  cause?: string;
+  /** The images that had just been changed when the present verdict was reached. */
+  change?: string;
+  release?: Release;
+  silence?: { until: string; reason?: string };
   /** Worst first. */
   problems: Problem[];
   healthy: ObjectRef[];
@@ -27,12 +49,20 @@ export interface Explanation {
   pending: ObjectRef[];
   /** Oldest first. */
   history: NonNullable<Health['history']>;
+  /** What is no fault, but may be a surprise. */
+  notes: string[];
   warnings: string[];
 }
 
 function standingOf({ stage, memory }: InventoryEntry): Verdict | 'Ignored' | 'Pending' {
   if (stage || !memory) return 'Pending';
   return memory.ignored ? 'Ignored' : (memory.verdict ?? 'Healthy');
+}
+
+/** It was deleted or has never been seen; or it is a Job that has ended, which its TTL may have removed by now. */
+function mayBeGone({ memory = {} }: InventoryEntry, { verdict }: Problem): boolean {
+  if (memory.gone || (memory.expires && verdict !== 'Progressing')) return true;
+  return !memory.uid && verdict !== 'Unknown';
 }
 
 function problemsIn({ health, inventory = [] }: BundleStatus): Problem[] {
@@ -47,7 +77,37 @@ function problemsIn({ health, inventory = [] }: BundleStatus): Problem[] {
         ? []
         : [{ object: plainRef(entry), verdict, since: entry.memory?.since }];
     });
-  return [...findings, ...unnamed].sort((a, b) => compareVerdicts(a.verdict, b.verdict));
+  const entries = new Map(inventory.map((entry) => [keyOf(entry), entry]));
+  return [...findings, ...unnamed]
+    .map((problem) => {
+      const entry = problem.object && entries.get(keyOf(problem.object));
+      return entry && mayBeGone(entry, problem) ? { ...problem, mayBeGone: true } : problem;
+    })
+    .sort((a, b) => compareVerdicts(a.verdict, b.verdict));
+}
+
+/** The problem that the root cause was found in. */
+export function rootProblemOf(problems: readonly Problem[]): Problem | undefined {
+  const findings = problems.filter((problem): problem is Finding => problem.message !== undefined);
+  return rootFindingOf(findings) ?? problems[0];
+}
+
+/** A workload that passes although it has had no replica available is one that is scaled to zero. */
+function scalingNotes(inventory: readonly InventoryEntry[]): string[] {
+  return inventory.flatMap((entry) => {
+    const { manifestReplicas, memory: { template, passed, had, failingSince } = {} } = entry;
+    const stopped = template && passed && !had && !failingSince && standingOf(entry) === 'Healthy';
+    return manifestReplicas && stopped
+      ? `${describeRef(entry)} is scaled to zero, but its manifest asks for ${plural(manifestReplicas, 'replica')}`
+      : [];
+  });
+}
+
+function silenceWarnings({ metadata }: BundleDeployment): string[] {
+  const text = metadata.annotations?.[SILENCED_UNTIL_ANNOTATION];
+  return text !== undefined && silenceEnd(metadata, -Infinity) === undefined
+    ? [`${SILENCED_UNTIL_ANNOTATION} is not a time such as 2030-01-31T12:00:00Z, so it silences nothing`]
+    : [];
 }
 
 function installOf({ spec, status }: BundleDeployment): Explanation['install'] {
@@ -72,21 +132,30 @@ function lagWarnings({ metadata: { generation = 0 }, status }: BundleDeployment)
 
 export function explanationOf(bundle: BundleDeployment): Explanation {
   const { metadata, spec, status = {} } = bundle;
-  const empty = { problems: [], healthy: [], failing: [], ignored: [], pending: [], history: [] };
+  const empty = { problems: [], healthy: [], failing: [], ignored: [], pending: [], history: [], notes: [] };
   if (!isOurs(spec)) {
     const warning = `its provisioner class is ${spec.provisionerClassName}, which bundle-health does not judge`;
     return { name: metadata.name, verdict: 'Unknown', ...empty, warnings: [warning] };
   }
-  const { health, activeBundle, inventory = [] } = status;
+  const { health, activeBundle, namespace, silencedUntil, inventory = [] } = status;
+  const install = installOf(bundle);
   const standing = (wanted: ReturnType<typeof standingOf>): ObjectRef[] =>
     inventory.filter((entry) => standingOf(entry) === wanted).map(plainRef);
   return {
     name: metadata.name,
+    namespace,
     verdict: health?.state ?? 'Unknown',
     since: health?.history?.at(-1)?.time,
     activeBundle,
     objects: health?.objects,
-    install: installOf(bundle),
+    install,
+    rootCause: health?.rootCause,
+    cause: health?.rootCause && describeRootCause(health.rootCause, health.findings),
+    change: health?.history?.at(-1)?.change,
+    release: releaseOf(bundle, install?.failed ?? false),
+    silence: silencedUntil
+      ? { until: silencedUntil, reason: metadata.annotations?.[SILENCE_REASON_ANNOTATION] }
+      : undefined,
     problems: problemsIn(status),
     healthy: standing('Healthy'),
     failing: inventory
@@ -95,7 +164,8 @@ export function explanationOf(bundle: BundleDeployment): Explanation {
     ignored: standing('Ignored'),
     pending: standing('Pending'),
     history: health?.history ?? [],
-    warnings: lagWarnings(bundle),
+    notes: scalingNotes(inventory),
+    warnings: [...lagWarnings(bundle), ...silenceWarnings(bundle)],
   };
 }
 

@@ -1,39 +1,102 @@
 import { compareText } from '../api/text.js';
+import type { BundleDeployment } from '../api/types.js';
 import { compareVerdicts } from '../api/verdict.js';
+import { outcomeOf, rootProblemOf, type Explanation } from './explanation.js';
 import { describeFinding } from './findings.js';
-import { outcomeOf, type Explanation } from './explanation.js';
+import { incidentsOf, type Incident } from './incidents.js';
 
 /** One line's worth of a bundle. */
-export interface Summary extends Pick<Explanation, 'name' | 'verdict' | 'since' | 'objects' | 'install'> {
+export interface Summary extends Pick<
+  Explanation,
+  'name' | 'namespace' | 'verdict' | 'since' | 'objects' | 'install' | 'rootCause' | 'cause' | 'silence'
+> {
   /** The first thing to look at. Absent if the bundle needs no attention. */
   message?: string;
+  /** The last outage in its history, if that is over. */
+  lastOutage?: { ended: string; cause: string };
 }
 
 export interface Fleet {
   total: number;
   /** Those that need attention, worst first. */
   bundles: Summary[];
+  /** Their root causes: the worst first, and then those that affect the most. */
+  incidents: (Pick<Incident, 'rootCause' | 'summary' | 'verdict'> & { bundles: string[] })[];
+  /** The names of all that are silenced. */
+  silenced: string[];
+  /** Those that need no attention now, but were Broken in the time that was asked about. The latest is first. */
+  recovered?: Summary[];
 }
 
-export function summaryOf({
-  name,
-  verdict,
-  since,
-  objects,
-  install,
-  problems,
-  warnings,
-}: Explanation): Summary {
-  const [worst] = problems;
-  const finding = worst && describeFinding({ ...worst, message: worst.message ?? '' });
+export function isIn(namespace: string, { status }: BundleDeployment): boolean {
+  return [status, ...(status?.inventory ?? [])].some((each) => each?.namespace === namespace);
+}
+
+function lastOutageIn(history: Explanation['history']): Summary['lastOutage'] {
+  const index = history.findLastIndex(({ state }) => state === 'Broken');
+  const [outage, next] = [history[index], history[index + 1]];
+  return outage && next && { ended: next.time, cause: outage.cause };
+}
+
+function firstConcernOf({ verdict, install, problems, warnings }: Explanation): string | undefined {
+  const problem = rootProblemOf(problems);
   const installing = install && `${install.reason}: ${install.message}`;
   const failure = install?.failed && verdict !== 'Broken' ? installing : undefined;
-  return { name, verdict, since, objects, install, message: failure ?? finding ?? warnings[0] ?? installing };
+  return failure ?? (problem && describeFinding({ message: '', ...problem })) ?? warnings[0] ?? installing;
 }
 
-export function fleetOf(summaries: readonly Summary[]): Fleet {
+export function summaryOf(explanation: Explanation): Summary {
+  const { name, namespace, verdict, since, objects, install, rootCause, cause, silence, history } =
+    explanation;
+  return {
+    name,
+    namespace,
+    verdict,
+    since,
+    objects,
+    install,
+    rootCause,
+    cause,
+    silence,
+    message: firstConcernOf(explanation),
+    lastOutage: lastOutageIn(history),
+  };
+}
+
+function incidentsAmong(summaries: readonly Summary[]): Fleet['incidents'] {
+  const judged = summaries.map(({ name, verdict: state, objects = '', rootCause, cause }) => ({
+    metadata: { name },
+    status: { health: { state, objects, rootCause } },
+    cause,
+  }));
+  // A summary has dropped its findings, so the words come from when it still had them.
+  return incidentsOf(judged).map(({ rootCause, summary, verdict, bundles }) => ({
+    rootCause,
+    summary: bundles[0]?.cause ?? summary,
+    verdict,
+    bundles: bundles.map(({ metadata }) => metadata.name),
+  }));
+}
+
+/** `since` is in epoch milliseconds. */
+export function fleetOf(summaries: readonly Summary[], since?: number): Fleet {
   const bundles = summaries
     .filter(({ message }) => message !== undefined)
     .sort((a, b) => compareVerdicts(outcomeOf(a), outcomeOf(b)) || compareText(a.name, b.name));
-  return { total: summaries.length, bundles };
+  const endOf = ({ lastOutage }: Summary): number => Date.parse(lastOutage?.ended ?? '');
+  return {
+    total: summaries.length,
+    bundles,
+    incidents: incidentsAmong(bundles),
+    silenced: summaries
+      .filter(({ silence }) => silence)
+      .map(({ name }) => name)
+      .sort(),
+    recovered:
+      since === undefined
+        ? undefined
+        : summaries
+            .filter((each) => each.message === undefined && endOf(each) >= since)
+            .sort((a, b) => endOf(b) - endOf(a)),
+  };
 }

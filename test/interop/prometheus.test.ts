@@ -1,26 +1,38 @@
 import { beforeAll, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { WORKER_NODES } from '../../src/sandbox/kubelet/nodes.js';
 import { packagePath } from '../../src/sandbox/package.js';
 import { inlineBundle, verdictIs } from '../support/bundles.js';
 import { useCluster } from '../support/cluster.js';
 import { startController, type ControllerProcess } from '../support/controller.js';
 import { deployment } from '../support/deployment.js';
-import { monitoringFile, promtool, startPrometheus } from '../support/prometheus.js';
+import { paged } from '../support/incident.js';
+import { monitoringFile, promtool, startAlertmanager, startPrometheus } from '../support/prometheus.js';
+import { startReceiver, type Receiver } from '../support/receiver.js';
 
 const cluster = useCluster();
 let first: ControllerProcess;
 let second: ControllerProcess;
 let prometheus: Awaited<ReturnType<typeof startPrometheus>>;
+let receiver: Receiver;
+
+const DRAINED = ['shop', 'doomed', 'cart', 'mail', 'search'];
 
 beforeAll(async () => {
-  const options = { args: ['--leader-elect'] };
+  const options = { args: ['--leader-elect', '--copy-labels=team'] };
   first = await startController(cluster, options);
-  await cluster.apply(['shop', 'doomed'].map((name) => inlineBundle(name, [deployment('web')])));
-  await cluster.until('shop', verdictIs('Healthy'));
-  await cluster.until('doomed', verdictIs('Healthy'));
+  const names = [...DRAINED, 'silenced', 'unrelated'];
+  await cluster.apply(
+    names.map((name) => inlineBundle(name, [deployment('web')], { recreateDeleted: false })),
+  );
+  await cluster.kubectl('label', 'bd', 'shop', 'team=web');
+  await cluster.kubectl('annotate', 'bd', 'silenced', 'core.rukpak.io/silenced-until=2999-01-01T00:00:00Z');
+  for (const name of names) await cluster.until(name, verdictIs('Healthy'));
   second = await startController(cluster, options);
   await second.ready();
-  prometheus = await startPrometheus(cluster, [first.metricsUrl, second.metricsUrl]);
+  receiver = await startReceiver(cluster);
+  const alertmanager = await startAlertmanager(cluster, receiver.url);
+  prometheus = await startPrometheus(cluster, [first.metricsUrl, second.metricsUrl], [alertmanager]);
 });
 
 const broken = async (name: string) =>
@@ -35,10 +47,10 @@ const slowly = { interval: 500 };
 test('a healthy fleet raises nothing, and an outage starts the clock', async () => {
   await expect
     .poll(() => prometheus.query('bundle:bundle_health_condition:last_seen'), slowly)
-    .toHaveLength(4);
+    .toHaveLength(14);
   await expect.poll(prometheus.alerts, slowly).toEqual([]);
-  const nodes = (await cluster.kubectl('get', 'nodes', '-o', 'name')).trim().split('\n');
-  await cluster.kubectl('drain', ...nodes);
+  await cluster.kubectl('delete', 'deployment', 'web', '-n', 'unrelated');
+  await cluster.kubectl('drain', ...WORKER_NODES);
   await expect.poll(() => broken('shop'), slowly).toMatchObject({ state: 'pending' });
 });
 
@@ -82,8 +94,8 @@ test('the ServiceMonitor selects the port of the metrics Service', async () => {
 });
 
 test(
-  'BundleBroken fires across a crash of the leader, and resolves on recovery or deletion',
-  { timeout: 300_000 },
+  'BundleBroken fires across a crash of the leader, pages once for each cause, and resolves',
+  { timeout: 400_000 },
   async () => {
     const { activeAt } = await broken('shop');
     await first.stop('SIGKILL');
@@ -93,13 +105,37 @@ test(
       .toMatchObject({
         state: 'firing',
         activeAt,
+        labels: { namespace: 'shop', label_team: 'web' },
         annotations: {
-          description: 'Deployment shop/web is Broken. For the cause, run: kubectl bd explain shop',
+          summary: 'Bundle shop is Broken: worker-1 and worker-2 are cordoned.',
+          description: expect.stringMatching(/^Deployment shop\/web is Broken\. .* kubectl bd explain shop$/),
         },
       });
 
+    await expect
+      .poll(() => paged(receiver.accepted).sort(), { ...slowly, timeout: 120_000 })
+      .toEqual([
+        'firing Deleted/Deployment/unrelated/web: unrelated',
+        'firing NodeCordoned/Node//worker-1: cart doomed mail search shop',
+      ]);
+    expect(receiver.accepted.map(({ commonAnnotations }) => commonAnnotations.summary).sort()).toEqual([
+      'Deployment unrelated/web is gone',
+      'worker-1 and worker-2 are cordoned',
+    ]);
+
+    expect(await broken('silenced')).toBeUndefined();
+    const soon = new Date(Date.now() + 2000).toISOString();
+    await cluster.kubectl(
+      'annotate',
+      '--overwrite',
+      'bd',
+      'silenced',
+      `core.rukpak.io/silenced-until=${soon}`,
+    );
+    await expect.poll(() => broken('silenced'), slowly).toMatchObject({ state: 'pending' });
+
     expect(await broken('doomed')).toBeDefined();
-    await cluster.kubectl('delete', 'bd', 'doomed', '--wait=false');
+    await cluster.kubectl('delete', 'bd', 'doomed', 'unrelated', '--wait=false');
     await expect.poll(() => broken('doomed'), slowly).toBeUndefined();
 
     await cluster.kubectl('uncordon', '--selector=kubernetes.io/hostname');

@@ -97,7 +97,11 @@ const SCENARIOS: [string, string[], Record<string, string>][] = [
   ['a change of leader does not bring back a short outage', ['1h 2b 1h 8.', '8s 4h'], {}],
   ['two leaders in one scrape are one alert', ['5b 3s', '3s 5b'], { BundleBroken: '2- 6F' }],
   ['a new leader that has not listed yet does not resolve', ['4b 2. 1n 3b'], { BundleBroken: '2- 8F' }],
-  ['a change of cause neither restarts the wait nor resolves', ['1b 1c 2b 2c 2h'], { BundleBroken: '2- 4F 2-' }],
+  [
+    'a change of cause neither restarts the wait nor resolves',
+    ['1b 1c 2b 2c 2h'],
+    { BundleBroken: '2- 4F 2-' },
+  ],
   ['a silenced bundle is quiet, and pages when the silence ends', ['6q 4b'], { BundleBroken: '8- 2F' }],
   ['a silence ends a page', ['4b 4q'], { BundleBroken: '2- 2F 4-' }],
   ['a silence outlasts a change of leader', ['3q 7.', '7s 3q'], {}],
@@ -200,7 +204,10 @@ test('an incident keeps the labels that it fired with, across a change of cause,
     ],
   });
   const { code, output } = unitTest({
-    input_series: [...seriesOf('pod-0', expand('1b 1c 1b 2c 10.')), ...seriesOf('pod-1', expand('7s 2c 2h 4c'))],
+    input_series: [
+      ...seriesOf('pod-0', expand('1b 1c 1b 2c 10.')),
+      ...seriesOf('pod-1', expand('7s 2c 2h 4c')),
+    ],
     promql_expr_test: [
       ...[2, 3, 4, 5, 6, 7, 8].map((minute) => incident(minute, 'NodeDown', 'web')),
       incident(13, 'NodeCordoned', 'other'),

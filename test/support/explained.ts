@@ -1,7 +1,7 @@
 import { API_VERSION } from '../../src/api/names.js';
 import type { BundleDeployment, BundleStatus, Cause, Finding, Memory } from '../../src/api/types.js';
 
-export const SCREEN = { colour: false, now: Date.parse('2030-01-31T12:00:00Z') };
+export const SCREEN = { colour: false, now: Date.parse('2030-01-31T12:00:00Z'), width: 80 };
 export const SINCE = '2030-01-31T11:56:00Z';
 export const WEB = { apiVersion: 'apps/v1', kind: 'Deployment', namespace: 'shop', name: 'web' };
 

@@ -24,7 +24,9 @@ export function alertRules(): { alert: string; for: string; annotations: Record<
 function run(program: string, args: string[], input?: string) {
   const { error, status, stdout, stderr } = spawnSync(program, args, { input, encoding: 'utf8' });
   if (error)
-    throw new Error(`cannot run ${program} (${error.message}); install Debian's packages "prometheus" and "prometheus-alertmanager"`);
+    throw new Error(
+      `cannot run ${program} (${error.message}); install Debian's packages "prometheus" and "prometheus-alertmanager"`,
+    );
   return { code: status, output: stdout + stderr };
 }
 
@@ -37,9 +39,13 @@ async function startServer(cluster: Host, program: string, settings: object, fla
   writeFileSync(config, stringify(settings));
   return retryingTakenPorts(async () => {
     const address = `127.0.0.1:${await freePort()}`;
-    const child = await startChild(program, [`--config.file=${config}`, `--web.listen-address=${address}`, ...flags], {
-      logFile: join(cluster.directory, `${program}.log`),
-    });
+    const child = await startChild(
+      program,
+      [`--config.file=${config}`, `--web.listen-address=${address}`, ...flags],
+      {
+        logFile: join(cluster.directory, `${program}.log`),
+      },
+    );
     cluster.defer(() => child.stop('SIGKILL'));
     await untilUp(program, child, async () => (await fetch(`http://${address}/-/ready`)).ok);
     return address;

@@ -1,5 +1,5 @@
 import { numberAt, stringAt } from '../../api/json.js';
-import { CONTROLLER_NAME } from '../../api/names.js';
+import { CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../../api/names.js';
 import { messageOf } from '../../api/text.js';
 import { hasCode } from '../../kube/errors.js';
 import { leaseLock } from '../../kube/lease.js';
@@ -19,6 +19,18 @@ export function leaseWarning(spec: unknown, namespace: string, now: number): str
   if (now <= expires + CLOCK_SKEW_MS) return undefined;
   const when = renewed ? `last renewed ${renewed.replace(/\.\d+/, '')}` : 'never renewed';
   return `${lease} is stale (${when}), ${CONSEQUENCE}`;
+}
+
+export async function isControllerNamespace(transport: Transport, namespace: string): Promise<boolean> {
+  if (namespace === DEFAULT_NAMESPACE) return true;
+  try {
+    return Boolean(
+      await leaseLock(transport, namespace, CONTROLLER_NAME).read({ timeoutMs: READ_TIMEOUT_MS }),
+    );
+  } catch (error) {
+    if (hasCode(error, 403)) return false;
+    throw error;
+  }
 }
 
 /** A controller without --leader-elect has no Lease, and a reader of bundles need not be allowed to see it. */

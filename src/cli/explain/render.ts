@@ -3,9 +3,8 @@ import { compareText, plural, printable } from '../../api/text.js';
 import { VERDICTS } from '../../api/verdict.js';
 import { ageOf, paint, tableLines, treeLines, type Branch, type Screen } from '../terminal.js';
 import { describeCause } from '../../report/causes.js';
-import { commandsFor, kubectl, type ClusterFlags } from '../../report/commands.js';
+import { commandsFor, type ClusterFlags, type Undo } from '../../report/commands.js';
 import type { Explanation, Problem } from '../../report/explanation.js';
-import type { Fleet } from '../../report/fleet.js';
 
 const KINDS_NAMED = 6;
 
@@ -81,60 +80,65 @@ function branchesOf(explanation: Explanation, screen: Screen): Branch[] {
   ];
 }
 
-function section(title: string, lines: string[], screen: Screen): string[] {
+function factLines({ cause, release, change, silence, notes }: Explanation): string[] {
+  const revision = release?.revision ? `, revision ${release.revision}` : '';
+  const facts = [
+    ['Root cause', cause],
+    ['Helm release', release && `${release.namespace}/${release.name}${revision}`],
+    ['What changed', change],
+    ['Silenced', silence && `until ${silence.until}${silence.reason ? `: ${silence.reason}` : ''}`],
+    ...notes.map((note) => ['Note', note]),
+  ];
+  const lines = tableLines(facts.flatMap(([label, text]) => (text ? [[`${label}:`, printable(text)]] : [])));
+  return lines.length > 0 ? ['', ...lines] : [];
+}
+
+function historyLines({ history }: Explanation, screen: Screen): string[] {
+  const hasRevisions = history.some(({ revision }) => revision);
+  return tableLines(
+    history
+      .toReversed()
+      .map(({ time, state, revision = '', cause, change }) => [
+        paint(time, 'aside', screen),
+        paint(state, state, screen),
+        ...(hasRevisions ? [printable(revision)] : []),
+        printable(change ? `${cause} (after ${change})` : cause),
+      ]),
+  );
+}
+
+function undoLines(undo: Undo | undefined): string[] {
+  if (!undo) return [];
+  return [printable(undo.command ?? `Revision ${undo.revision} was the last to work, but ${undo.obstacle}`)];
+}
+
+export function section(title: string, lines: string[], screen: Screen): string[] {
   return lines.length > 0 ? ['', paint(title, 'heading', screen), ...lines.map((line) => `  ${line}`)] : [];
 }
 
-function page(warnings: readonly string[], lines: string[], screen: Screen): string {
-  const top = warnings.map((warning) => paint(`Warning: ${warning}`, 'warning', screen));
+export function page(warnings: readonly string[], lines: string[], screen: Screen): string {
+  const top = warnings.map((warning) => paint(warning, 'warning', screen));
   return [...top, ...(top.length > 0 ? [''] : []), ...lines, ''].join('\n');
 }
 
-export function renderBundle(explanation: Explanation, cluster: ClusterFlags, screen: Screen): string {
-  const history = explanation.history
-    .toReversed()
-    .map(({ time, state, cause }) => [
-      paint(time, 'aside', screen),
-      paint(state, state, screen),
-      printable(cause),
-    ]);
-  const lines = [
-    headline(explanation, screen),
-    ...treeLines(branchesOf(explanation, screen)),
-    ...section('History, newest first', tableLines(history), screen),
-    ...section('Look further', commandsFor(explanation, cluster).map(printable), screen),
-  ];
-  return page(explanation.warnings, lines, screen);
-}
-
-export function renderFleet(
-  fleet: Fleet & { warnings: string[] },
+export function renderBundle(
+  explanation: Explanation & { undo?: Undo },
   cluster: ClusterFlags,
   screen: Screen,
 ): string {
-  const { total, bundles, warnings } = fleet;
-  const [worst] = bundles;
-  if (!worst) {
-    return page(
-      warnings,
-      [total === 0 ? 'There are no bundles.' : `${plural(total, 'bundle')}, all Healthy.`],
-      screen,
-    );
-  }
-  const rows = bundles.map(({ name, verdict, since, objects = '-', message = '' }) => [
-    printable(name),
-    paint(verdict, verdict, screen),
-    ageOf(since, screen) ?? '-',
-    printable(objects),
-    printable(message),
-  ]);
   const lines = [
-    ...tableLines([['NAME', 'HEALTH', 'FOR', 'OBJECTS', 'MESSAGE'], ...rows]),
-    '',
-    `${bundles.length} of ${plural(total, 'bundle')} ${bundles.length === 1 ? 'needs' : 'need'} attention.`,
-    ...section('Look further', [printable(kubectl(['bd', 'explain', worst.name], cluster))], screen),
+    headline(explanation, screen),
+    ...treeLines(branchesOf(explanation, screen)),
+    ...factLines(explanation),
+    ...section('History, newest first', historyLines(explanation, screen), screen),
+    ...section('Look further', commandsFor(explanation, cluster).map(printable), screen),
+    ...section('Go back to the last revision that worked', undoLines(explanation.undo), screen),
   ];
-  return page(warnings, lines, screen);
+  return page(
+    explanation.warnings.map((warning) => `Warning: ${warning}`),
+    lines,
+    screen,
+  );
 }
 
 /** JSON leaves C1 and bidirectional controls as they are. Escaped, they mean the same and steer no terminal. */

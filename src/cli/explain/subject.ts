@@ -1,24 +1,26 @@
 import { isOurs } from '../../api/bundle.js';
+import { formatSelector, type LabelSelector } from '../../api/labels.js';
 import { BUNDLE_DEPLOYMENTS } from '../../api/names.js';
 import type { KubeObject } from '../../api/object.js';
+import { messageOf } from '../../api/text.js';
 import type { BundleDeployment } from '../../api/types.js';
 import { worstOf, type Verdict } from '../../api/verdict.js';
-import { hasCode, ignoreNotFound } from '../../kube/errors.js';
-import { list, type Collection } from '../../kube/list.js';
-import { pathOf } from '../../kube/resource.js';
+import type { Collection } from '../../kube/list.js';
 import type { Transport } from '../../kube/transport.js';
 import type { WatchEvent } from '../../kube/watch.js';
+import { storedRevisions } from '../../members/helm/history.js';
+import { commandsFor, undoFor, type ClusterFlags, type Undo } from '../../report/commands.js';
+import { explanationOf, outcomeOf, type Explanation } from '../../report/explanation.js';
+import { fleetOf, isIn, summaryOf, type Summary } from '../../report/fleet.js';
+import { listBundles } from '../bundles.js';
 import type { Screen } from '../terminal.js';
-import { commandsFor, type ClusterFlags } from '../../report/commands.js';
-import { explanationOf, outcomeOf } from '../../report/explanation.js';
-import { fleetOf, summaryOf, type Summary } from '../../report/fleet.js';
-import { renderBundle, renderFleet } from './render.js';
-import { unknownNameMessage } from './suggest.js';
+import { renderFleet } from './render-fleet.js';
+import { renderBundle } from './render.js';
 
 export interface Page {
   outcome: Verdict;
   json: object;
-  text(screen: Screen): string;
+  text(screen: Screen & { width: number }): string;
 }
 
 /** What is being explained: one bundle, or all. */
@@ -27,37 +29,32 @@ export interface Subject {
   /** Reads the present state. Returns the resourceVersion to watch from. */
   read(signal?: AbortSignal): Promise<string>;
   absorb(event: WatchEvent): void;
-  /** Throws when the bundle has been deleted. */
-  report(warnings: string[]): Page;
+  /** Rejects when the bundle has been deleted. */
+  report(warnings: string[]): Promise<Page>;
 }
 
-/** Visits the BundleDeployments of a collection. A 404 on a list means that the kind itself is missing. */
-async function listBundles(...args: Parameters<typeof list>): Promise<string> {
-  const version = await list(...args).catch(ignoreNotFound);
-  if (version !== undefined) return version;
-  throw new Error('this cluster has no BundleDeployment kind; "bundle-health crds" prints its definition');
+export interface Scope {
+  cluster: ClusterFlags;
+  namespace?: string;
+  selector?: LabelSelector;
+  /** How far back to look, in epoch milliseconds. */
+  since?: number;
 }
 
-/** With a plain GET, which is the least right that a reader can have. */
-export async function getBundle(transport: Transport, name: string): Promise<BundleDeployment> {
-  // Anything else could not be a name, and might not be one segment of a path.
-  const found =
-    /^[a-z0-9][a-z0-9.-]*$/.test(name) &&
-    (await transport
-      .json<BundleDeployment>({ path: pathOf(BUNDLE_DEPLOYMENTS, { name }) })
-      .catch(ignoreNotFound));
-  if (found) return found;
-  const names: string[] = [];
-  const collection = { resource: BUNDLE_DEPLOYMENTS, metadataOnly: true };
-  await listBundles(transport, collection, ({ metadata }) => names.push(metadata.name)).catch(
-    (error: unknown) => {
-      if (!hasCode(error, 403)) throw error;
-    },
-  );
-  throw new Error(unknownNameMessage(name, names));
+/** Helm prunes old revisions, so it is asked whether it still has the one to go back to. */
+async function findUndo(
+  transport: Transport,
+  { release }: Explanation,
+  cluster: ClusterFlags,
+): Promise<Undo | undefined> {
+  if (!release?.rollbackTo) return undefined;
+  const stored = await storedRevisions(transport, release).catch((error: unknown) => ({
+    error: messageOf(error),
+  }));
+  return undoFor(release, stored, cluster);
 }
 
-export function oneBundle(transport: Transport, first: BundleDeployment, cluster: ClusterFlags): Subject {
+export function oneBundle(transport: Transport, first: BundleDeployment, { cluster, since }: Scope): Subject {
   const { name } = first.metadata;
   const collection = { resource: BUNDLE_DEPLOYMENTS, fieldSelector: `metadata.name=${name}` };
   let bundle: KubeObject | undefined = first;
@@ -72,26 +69,37 @@ export function oneBundle(transport: Transport, first: BundleDeployment, cluster
     absorb({ type, object }) {
       bundle = type === 'DELETED' ? undefined : object;
     },
-    report(warnings) {
+    async report(warnings) {
       if (!bundle) throw new Error(`BundleDeployment ${name} was deleted`);
       const explanation = explanationOf(bundle as BundleDeployment);
       explanation.warnings.unshift(...warnings);
+      if (since !== undefined)
+        explanation.history = explanation.history.filter(({ time }) => Date.parse(time) >= since);
+      const undo = await findUndo(transport, explanation, cluster);
       return {
         outcome: outcomeOf(explanation),
-        json: { ...explanation, commands: commandsFor(explanation, cluster) },
-        text: (screen) => renderBundle(explanation, cluster, screen),
+        json: { ...explanation, commands: commandsFor(explanation, cluster), undo },
+        text: (screen) => renderBundle({ ...explanation, undo }, cluster, screen),
       };
     },
   };
 }
 
-/** Holds one line of each bundle, so a large fleet takes little memory. Other provisioners' are left out. */
-export function allBundles(transport: Transport, cluster: ClusterFlags): Subject {
-  const collection = { resource: BUNDLE_DEPLOYMENTS };
+/** Holds only a summary of each bundle, so a large fleet takes little memory. Other provisioners' are left out. */
+export function allBundles(transport: Transport, { cluster, namespace, selector, since }: Scope): Subject {
+  const labelSelector = formatSelector(selector) || undefined;
+  const collection = { resource: BUNDLE_DEPLOYMENTS, labelSelector };
+  const filter = [
+    namespace && `in the namespace ${namespace}`,
+    labelSelector && `with the labels ${labelSelector}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
   let summaries = new Map<string, Summary>();
   const store = (into: typeof summaries, object: KubeObject, deleted = false): void => {
     const bundle = object as BundleDeployment;
-    if (deleted || !isOurs(bundle.spec)) into.delete(bundle.metadata.name);
+    if (deleted || !isOurs(bundle.spec) || (namespace && !isIn(namespace, bundle)))
+      into.delete(bundle.metadata.name);
     else into.set(bundle.metadata.name, summaryOf(explanationOf(bundle)));
   };
   return {
@@ -103,12 +111,12 @@ export function allBundles(transport: Transport, cluster: ClusterFlags): Subject
       return version;
     },
     absorb: ({ type, object }) => store(summaries, object, type === 'DELETED'),
-    report(warnings) {
-      const fleet = { ...fleetOf([...summaries.values()]), warnings };
+    async report(warnings) {
+      const fleet = { ...fleetOf([...summaries.values()], since), warnings };
       return {
         outcome: worstOf(fleet.bundles.map(outcomeOf)),
         json: fleet,
-        text: (screen) => renderFleet(fleet, cluster, screen),
+        text: (screen) => renderFleet({ ...fleet, filter }, cluster, screen),
       };
     },
   };

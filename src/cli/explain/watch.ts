@@ -56,21 +56,21 @@ export async function watchSubject(subject: Subject, options: WatchOptions): Pro
       lease = warnings;
     }
   };
-  const report = (): Page => {
+  const report = async (): Promise<Page> => {
     if (hasCode(failure, 401, 403)) throw failure;
     return subject.report(
       failure ? [`the watch is down, and is being retried: ${messageOf(failure)}`] : lease,
     );
   };
 
-  let shown = report();
+  let shown = await report();
   options.show(shown);
   const background = Promise.all([follow(transport, follower, signal), pollLease()]);
   try {
     for (; !signal.aborted; await pause(FRAME_MS, signal)) {
       if (!changed) continue;
       changed = false;
-      const next = report();
+      const next = await report();
       if (!isDeepStrictEqual(next.json, shown.json)) options.show((shown = next));
     }
     return shown;

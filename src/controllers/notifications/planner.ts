@@ -144,16 +144,22 @@ export class Planner {
     return incidents.flatMap((incident) => {
       const names = incident.map(([name]) => name).sort();
       const recovered = names.filter((name) => this.recoveries.has(name));
-      const remaining = names.filter((name) => !this.recoveries.has(name) && !this.announced.get(name)?.silenced);
+      const remaining = names.filter(
+        (name) => !this.recoveries.has(name) && !this.announced.get(name)?.silenced,
+      );
       const ages = recovered.map((name) => now - (this.recoveries.get(name) ?? now));
-      const whole = remaining.length === 0 && ages.length > 0 && ages.every((age) => age >= STRAGGLER_WAIT_MS);
+      const whole =
+        remaining.length === 0 && ages.length > 0 && ages.every((age) => age >= STRAGGLER_WAIT_MS);
       if (!whole && !ages.some((age) => age >= PARTIAL_RECOVERY_WAIT_MS)) return [];
       const deleted = recovered.filter((name) => !this.bundles.has(name));
       const confirm = (): void => {
         for (const name of recovered) this.announced.delete(name);
         this.unsaved = true;
       };
-      return { notification: recoveredNotification(incident[0][1], { recovered, deleted, remaining }), confirm };
+      return {
+        notification: recoveredNotification(incident[0][1], { recovered, deleted, remaining }),
+        confirm,
+      };
     });
   }
 }

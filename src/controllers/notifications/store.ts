@@ -45,7 +45,12 @@ export class AnnouncementStore {
       path: this.path,
       query: { fieldManager: CONTROLLER_NAME, force: true },
       headers: APPLY_PATCH,
-      body: { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: STORE_NAME }, binaryData: { [KEY]: stored } },
+      body: {
+        apiVersion: 'v1',
+        kind: 'ConfigMap',
+        metadata: { name: STORE_NAME },
+        binaryData: { [KEY]: stored },
+      },
     });
   }
 }

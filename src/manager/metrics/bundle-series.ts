@@ -78,7 +78,8 @@ const FAMILIES: Family[] = [
     samples({ status }) {
       const root = status?.health?.rootCause;
       if (!root) return [];
-      const object = label('kind', root.kind) + label('namespace', root.namespace) + label('object', root.name);
+      const object =
+        label('kind', root.kind) + label('namespace', root.namespace) + label('object', root.name);
       return [[label('reason', root.reason) + object, 1]];
     },
   },
@@ -128,8 +129,7 @@ export async function* bundleSeries(
     let text = `\n# HELP ${family.name} ${family.help}\n# TYPE ${family.name} ${family.type}\n`;
     for (const bundle of bundles) {
       const start = `${family.name}{${label('name', bundle.metadata.name).slice(1)}`;
-      for (const [labels, value] of family.samples(bundle, context))
-        text += `${start}${labels}} ${value}\n`;
+      for (const [labels, value] of family.samples(bundle, context)) text += `${start}${labels}} ${value}\n`;
       if (text.length < CHUNK_CHARACTERS) continue;
       yield text;
       text = '';

@@ -7,7 +7,8 @@ import type { BundleDeployment, BundleStatus } from '../../../src/api/types.js';
 import { exitCodeFor } from '../../../src/cli/exit.js';
 import { explanationOf, outcomeOf } from '../../../src/report/explanation.js';
 import { fleetOf, summaryOf } from '../../../src/report/fleet.js';
-import { renderBundle, renderFleet, renderJson } from '../../../src/cli/explain/render.js';
+import { renderFleet } from '../../../src/cli/explain/render-fleet.js';
+import { renderBundle, renderJson } from '../../../src/cli/explain/render.js';
 import { packagePath } from '../../../src/sandbox/package.js';
 import {
   bundleWith,
@@ -23,15 +24,20 @@ import {
 
 const render = (bundle: BundleDeployment, screen = SCREEN) => renderBundle(explanationOf(bundle), {}, screen);
 
-const renderAll = (bundles: BundleDeployment[], screen = SCREEN) =>
-  renderFleet({ ...fleetOf(bundles.map(explanationOf).map(summaryOf)), warnings: [] }, {}, screen);
+const renderAll = (bundles: BundleDeployment[], screen = SCREEN, since?: number) =>
+  renderFleet({ ...fleetOf(bundles.map(explanationOf).map(summaryOf), since), warnings: [] }, {}, screen);
 
 const CRASHED = bundleWith({
   activeBundle: 'shop-5f2c81d0',
-  inventory: [entry('Service', 'web'), { ...WEB, memory: { verdict: 'Broken' } }, entry('ConfigMap', 'web')],
+  inventory: [
+    entry('Service', 'web'),
+    { ...WEB, memory: { verdict: 'Broken', uid: 'u' } },
+    entry('ConfigMap', 'web'),
+  ],
   health: {
     state: 'Broken',
     objects: '2/3',
+    rootCause: { reason: 'CrashLoop', kind: 'Deployment', namespace: 'shop', name: 'web' },
     findings: [
       finding({
         causes: [
@@ -48,6 +54,20 @@ const CRASHED = bundleWith({
     ],
   },
 });
+
+function drained(name: string, verdict: 'Broken' | 'Impaired' = 'Broken', status: BundleStatus = {}) {
+  const node = { kind: 'Node', name: 'worker-1' };
+  const cause = { reason: 'NodeCordoned' as const, object: node, others: ['worker-2'] };
+  const causes = [podCause('web-1', { reason: 'Unschedulable', detail: 'Unschedulable', cause })];
+  const { health } = judged(
+    finding({ verdict, causes, cause: 'pod web-1 is Unschedulable: 0/3 nodes are available' }),
+  );
+  const history = [{ state: verdict, time: SINCE, cause: '' }];
+  return bundleWith(
+    { ...status, health: { ...health!, history, rootCause: { reason: 'NodeCordoned', ...node } } },
+    name,
+  );
+}
 
 describe('one bundle', () => {
   test('looks as the manual shows', () => {
@@ -183,11 +203,21 @@ describe('the fleet', () => {
       bundleWith({ ...CRASHED.status, health: { ...CRASHED.status!.health!, findings: [finding()] } }),
     ];
     expect(renderAll(bundles).split('\n')).toEqual([
-      'NAME    HEALTH    FOR  OBJECTS  MESSAGE',
-      'shop    Broken    4m   2/3      Deployment shop/web: Available=False (0/1 available)',
-      'db      Healthy   -    2/3      UpgradeFailed: no such tag',
-      'api     Impaired  -    2/3      Deployment shop/web: 1/2 available',
-      'edited  Healthy   -    2/3      the status describes generation 1, but the spec is at generation 2',
+      'shop: Deployment shop/web keeps crashing',
+      '  Broken for 4m',
+      '  Deployment shop/web: Available=False (0/1 available)',
+      '',
+      'db',
+      '  Healthy',
+      '  UpgradeFailed: no such tag',
+      '',
+      'api',
+      '  Impaired',
+      '  Deployment shop/web: 1/2 available',
+      '',
+      'edited',
+      '  Healthy',
+      '  the status describes generation 1, but the spec is at generation 2',
       '',
       '4 of 5 bundles need attention.',
       '',
@@ -195,6 +225,42 @@ describe('the fleet', () => {
       '  kubectl bd explain shop',
       '',
     ]);
+  });
+
+  test('groups by root cause, as the manual shows', () => {
+    const bundles = [
+      ...['api', 'cart'].map((name) => drained(name)),
+      drained('mail', 'Broken', { silencedUntil: '2030-01-31T14:00:00Z' }),
+      drained('search', 'Impaired'),
+      bundleWith(judged(), 'fine'),
+    ];
+    expect(readFileSync(packagePath('docs/explain.md'), 'utf8')).toContain(
+      `\`\`\`text\n${renderAll(bundles)}\`\`\``,
+    );
+  });
+
+  test.for([40, 80, 120])('fits %i columns, and loses no name', (width) => {
+    const names = Array.from({ length: 40 }, (_, index) => `team-${index}.shop`);
+    const text = renderAll(
+      names.map((name) => drained(name)),
+      { ...SCREEN, width },
+    );
+    expect(text.split('\n').filter((line) => line.length > width)).toEqual([]);
+    expect(names.filter((name) => !text.includes(name))).toEqual([]);
+  });
+
+  test('adds the bundles that recovered in the time that was asked about', () => {
+    const recovered = (name: string, time: string) => {
+      const history = [
+        { state: 'Broken' as const, time: '2030-01-30T00:00:00Z', cause: 'it crashed' },
+        { state: 'Healthy' as const, time, cause: '' },
+      ];
+      return bundleWith({ health: { ...judged().health!, history } }, name);
+    };
+    const bundles = [recovered('lately', SINCE), recovered('earlier', '2030-01-31T01:00:00Z')];
+    expect(renderAll(bundles, SCREEN, SCREEN.now - 3_600_000)).toBe(
+      'Recovered\n  lately, 4m ago, from: it crashed\n\n2 bundles, all Healthy.\n',
+    );
   });
 
   test('says so when all is well, and when there is nothing', () => {
@@ -221,6 +287,7 @@ describe('the terminal', () => {
         {
           ...installed('False', text, text),
           activeBundle: text,
+          silencedUntil: text,
           inventory: [entry(text, text)],
           health: {
             state: 'Broken',
@@ -234,7 +301,8 @@ describe('the terminal', () => {
                 since: text,
               }),
             ],
-            history: [{ state: 'Broken', time: text, cause: text }],
+            rootCause: { reason: 'Other', kind: text, name: text },
+            history: [{ state: 'Broken', time: text, cause: text, revision: text, change: text }],
           },
         },
         text,

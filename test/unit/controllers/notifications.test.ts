@@ -32,7 +32,10 @@ function bundleAt(name: string, { silence, ...states }: Life, second: number): B
   };
   const rootCause = shared[state] ?? { reason: 'NotReady', kind: 'Deployment', name: 'own', namespace: name };
   const health = { state: history.at(-1)?.state ?? 'Healthy', objects: '', history, rootCause };
-  const bundle = bundleWith({ ...(state !== 'healthy' && installed('False', 'InstallationBroken')), health }, name);
+  const bundle = bundleWith(
+    { ...(state !== 'healthy' && installed('False', 'InstallationBroken')), health },
+    name,
+  );
   if (silence && second >= silence[0])
     bundle.metadata.annotations = { [SILENCED_UNTIL_ANNOTATION]: timeAt(silence[1]) };
   return [bundle];
@@ -68,14 +71,24 @@ function play(lives: Record<string, Life>, { after = 120, restarts = [], upAt = 
 describe('what is sent, and when', () => {
   test.for<[string, Record<string, Life>, Conditions, string[]]>([
     ['a short outage tells nobody', { a: { 0: 'own', 119: 'healthy' } }, {}, []],
-    ['two short outages do not add up', { a: { 0: 'own', 100: 'healthy', 110: 'own', 200: 'healthy' } }, {}, []],
+    [
+      'two short outages do not add up',
+      { a: { 0: 'own', 100: 'healthy', 110: 'own', 200: 'healthy' } },
+      {},
+      [],
+    ],
     [
       'one cause is one outage and one recovery',
       { a: { 0: 'node', 300: 'healthy' }, b: { 40: 'node', 330: 'healthy' } },
       {},
       ['120 broken node ab', '335 recovered node ab'],
     ],
-    ['two causes are two', { a: { 0: 'own' }, b: { 0: 'own' } }, {}, ['120 broken own a', '121 broken own b']],
+    [
+      'two causes are two',
+      { a: { 0: 'own' }, b: { 0: 'own' } },
+      {},
+      ['120 broken own a', '121 broken own b'],
+    ],
     [
       'a change of cause neither restarts the wait nor is news',
       { a: { 0: 'quota', 100: 'node', 200: 'own', 250: 'unknown', 400: 'healthy' } },
@@ -94,14 +107,24 @@ describe('what is sent, and when', () => {
       {},
       ['120 broken node ab', '260 recovered node a', '405 recovered node b'],
     ],
-    ['a moment of health is no recovery', { a: { 0: 'own', 200: 'healthy', 203: 'own' } }, {}, ['120 broken own a']],
+    [
+      'a moment of health is no recovery',
+      { a: { 0: 'own', 200: 'healthy', 203: 'own' } },
+      {},
+      ['120 broken own a'],
+    ],
     [
       'a silenced bundle is left out, and pages when the silence ends',
       { a: { 0: 'node', silence: [0, 300] }, b: { 0: 'node' } },
       {},
       ['120 broken node b', '312 broken node a'],
     ],
-    ['an outage within a silence tells nobody', { a: { 10: 'own', 250: 'healthy', silence: [0, 300] } }, {}, []],
+    [
+      'an outage within a silence tells nobody',
+      { a: { 10: 'own', 250: 'healthy', silence: [0, 300] } },
+      {},
+      [],
+    ],
     [
       'one that was silenced after its page pages again, across a restart',
       { a: { 0: 'own', silence: [150, 300] } },
@@ -128,7 +151,12 @@ describe('what is sent, and when', () => {
     ],
     [
       'a stream of short outages holds a page up for 30 s at most',
-      { a: { 0: 'node' }, ...Object.fromEntries([11, 12, 13, 14, 15].map((n) => [n, { [n * 10]: 'own', [n * 10 + 20]: 'healthy' }])) },
+      {
+        a: { 0: 'node' },
+        ...Object.fromEntries(
+          [11, 12, 13, 14, 15].map((n) => [n, { [n * 10]: 'own', [n * 10 + 20]: 'healthy' }]),
+        ),
+      },
       {},
       ['150 broken node a'],
     ],
@@ -169,7 +197,15 @@ describe('the text', () => {
 
   test('holds no mention and no link, whatever the cluster says', () => {
     const unit = fc.constantFrom(
-      ...['<!channel>', '<@U123>', '@here', '@all', '<https://a.test|b>', '[a](https://a.test)', 'www.a.test'],
+      ...[
+        '<!channel>',
+        '<@U123>',
+        '@here',
+        '@all',
+        '<https://a.test|b>',
+        '[a](https://a.test)',
+        'www.a.test',
+      ],
       ...['mailto:a@b.test', '`', '```', '\n', '\\', ' ', '<', '>', '@', ':', '//'],
     );
     const property = fc.property(fc.string({ unit, minLength: 1 }), (said) => {

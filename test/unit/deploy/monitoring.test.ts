@@ -22,9 +22,12 @@ test('the PrometheusRule is up to date with the rules file', async () => {
 });
 
 // BundleIncident waits for BundleBroken instead.
-test.for(alertRules().filter(({ alert }) => alert !== 'BundleIncident'))('$alert rides out a restart', (rule) => {
-  expect(parseDuration(rule.for)).toBeGreaterThanOrEqual(parseDuration('2m'));
-});
+test.for(alertRules().filter(({ alert }) => alert !== 'BundleIncident'))(
+  '$alert rides out a restart',
+  (rule) => {
+    expect(parseDuration(rule.for)).toBeGreaterThanOrEqual(parseDuration('2m'));
+  },
+);
 
 test.for(alertRules())('$alert has a runbook', (rule) => {
   expect(rule.annotations.runbook_url).toBe(`docs/alerting.md#${rule.alert.toLowerCase()}`);

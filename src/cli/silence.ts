@@ -1,0 +1,43 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { addClusterFlags } from './cluster-flags.js';
+import { duration, labelSelector } from './parsers.js';
+import type { SilenceOptions } from './silence/run.js';
+
+/** A silence is meant to run out. What should never page belongs under `spec.health.ignore`. */
+const LONGEST_SILENCE = '8760h';
+
+function silenceLength(text: string): number {
+  const milliseconds = duration(text);
+  if (milliseconds >= 1000 && milliseconds <= duration(LONGEST_SILENCE)) return milliseconds;
+  throw new InvalidArgumentError(`It must be between 1s and ${LONGEST_SILENCE}, which is a year.`);
+}
+
+function addCommand(program: Command, name: string, description: string): Command {
+  return addClusterFlags(program.command(name))
+    .description(description)
+    .argument('[names...]', 'BundleDeployments')
+    .option('-l, --selector <labels>', 'the bundles that have these labels', labelSelector)
+    .addOption(new Option('--all', 'every bundle').conflicts('selector'))
+    .action(async (names: string[], options: SilenceOptions) => {
+      const { runSilence } = await import('./silence/run.js');
+      process.exitCode = await runSilence(names, options);
+    });
+}
+
+export function addSilenceCommands(program: Command): void {
+  addCommand(
+    program,
+    'silence',
+    "Stop bundles' alerts and notifications for a time. Their verdicts stay true",
+  )
+    .requiredOption('--for <duration>', 'how long, such as 2h', silenceLength)
+    .option('--reason <text>', 'why, for whoever runs explain')
+    .addHelpText(
+      'after',
+      `
+Examples:
+  kubectl bd silence shop --for 2h --reason 'moving the database'
+  kubectl bd silence -l team=payments --for 30m`,
+    );
+  addCommand(program, 'unsilence', "End bundles' silences now");
+}

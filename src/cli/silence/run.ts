@@ -1,0 +1,89 @@
+import PQueue from 'p-queue';
+import { isOurs } from '../../api/bundle.js';
+import { formatSelector, type LabelSelector } from '../../api/labels.js';
+import { BUNDLE_DEPLOYMENTS, SILENCE_REASON_ANNOTATION, SILENCED_UNTIL_ANNOTATION } from '../../api/names.js';
+import type { ObjectMeta } from '../../api/object.js';
+import { messageOf, printable } from '../../api/text.js';
+import type { BundleDeployment } from '../../api/types.js';
+import { timestampInSeconds } from '../../health/time.js';
+import { retryTransient } from '../../kube/backoff.js';
+import { findLogin, type LoginOptions } from '../../kube/kubeconfig.js';
+import { MERGE_PATCH, METADATA_ONLY, pathOf } from '../../kube/resource.js';
+import { Transport } from '../../kube/transport.js';
+import { getBundle, listBundles } from '../bundles.js';
+import { EXIT_BAD_INPUT } from '../exit.js';
+
+export interface SilenceOptions extends LoginOptions {
+  selector?: LabelSelector;
+  all?: boolean;
+  /** In milliseconds. Without it, silences are ended. */
+  for?: number;
+  reason?: string;
+}
+
+/** Every name is looked up before anything is changed, so a slip in one leaves all as they were. */
+async function select(
+  transport: Transport,
+  names: string[],
+  { selector }: SilenceOptions,
+): Promise<ObjectMeta[]> {
+  const found: ObjectMeta[] = [];
+  for (const name of names) found.push((await getBundle(transport, name)).metadata);
+  if (names.length > 0) return found;
+  const labelSelector = formatSelector(selector);
+  await listBundles(transport, { resource: BUNDLE_DEPLOYMENTS, labelSelector }, (object) => {
+    if (isOurs((object as BundleDeployment).spec)) found.push(object.metadata);
+  });
+  if (found.length > 0) return found;
+  throw new Error(selector ? `no bundle has the labels ${labelSelector}` : 'there are no bundles');
+}
+
+/** With no `until`, it removes the silence. */
+function annotate(transport: Transport, name: string, until?: string, reason?: string): Promise<unknown> {
+  const annotations = {
+    [SILENCED_UNTIL_ANNOTATION]: until ?? null,
+    [SILENCE_REASON_ANNOTATION]: reason || null,
+  };
+  return transport.json({
+    method: 'PATCH',
+    path: pathOf(BUNDLE_DEPLOYMENTS, { name }),
+    query: { fieldManager: 'kubectl-bd' },
+    headers: { ...MERGE_PATCH, ...METADATA_ONLY },
+    body: { metadata: { annotations } },
+  });
+}
+
+/** Returns the exit code. A bundle that cannot be changed does not stop the others. */
+export async function runSilence(names: string[], options: SilenceOptions): Promise<number> {
+  const ways = [names.length > 0, options.selector, options.all].filter(Boolean);
+  if (ways.length !== 1) throw new Error('say which bundles in one way: by name, with -l, or with --all');
+  const transport = new Transport(findLogin(options));
+  try {
+    const selected = await select(transport, names, options);
+    const until = options.for
+      ? timestampInSeconds(Math.ceil((Date.now() + options.for) / 1000) * 1000)
+      : undefined;
+    const changing = selected.filter(({ annotations }) => until ?? annotations?.[SILENCED_UNTIL_ANNOTATION]);
+    if (changing.length === 0) console.log('Nothing was silenced, so nothing has changed.');
+    let code = 0;
+    const change = async (name: string): Promise<void> => {
+      try {
+        await retryTransient(() => annotate(transport, name, until, options.reason));
+        console.log(until ? `${name} is silenced until ${until}` : `${name} is no longer silenced`);
+      } catch (error) {
+        console.error(`error: ${name}: ${printable(messageOf(error))}`);
+        code = EXIT_BAD_INPUT;
+      }
+    };
+    await new PQueue({ concurrency: 8 }).addAll(
+      changing.map(
+        ({ name }) =>
+          () =>
+            change(name),
+      ),
+    );
+    return code;
+  } finally {
+    transport.close();
+  }
+}
