@@ -1,5 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { beforeAll, expect, inject, test } from 'vitest';
 import { DEFAULT_NAMESPACE } from '../../src/api/names.js';
 import { untilEstablished } from '../../src/sandbox/crds.js';
@@ -8,7 +7,8 @@ import { bundleDeployment, verdictIs } from '../support/bundles.js';
 import { useCluster } from '../support/cluster.js';
 import { startController, type ControllerProcess } from '../support/controller.js';
 import { deployment, podTemplate } from '../support/deployment.js';
-import { notified, pinnedBundle } from '../support/incident.js';
+import { helmDeploy } from '../support/helm.js';
+import { notified, pinnedBundle } from '../support/notifications.js';
 import { kubeconfigOf } from '../support/operations.js';
 import { startReceiver, type Receiver } from '../support/receiver.js';
 
@@ -23,18 +23,8 @@ const bd = (...args: string[]) => cluster.exec(process.execPath, [packagePath('d
 const sent = () => notified(receiver.accepted);
 
 function helmUpgrade(image: string) {
-  const chart = join(cluster.directory, 'chart');
-  mkdirSync(join(chart, 'templates'), { recursive: true });
-  writeFileSync(
-    join(chart, 'Chart.yaml'),
-    JSON.stringify({ apiVersion: 'v2', name: 'shop', version: '1.0.0' }),
-  );
   const template = podTemplate('web', image, { nodeSelector: { 'kubernetes.io/hostname': 'worker-2' } });
-  writeFileSync(
-    join(chart, 'templates', 'web.yaml'),
-    JSON.stringify(deployment('web', { template }), undefined, 2),
-  );
-  return cluster.helm('upgrade', '--install', 'shop', chart, '-n', 'shop', '--create-namespace');
+  return helmDeploy(cluster, 'shop/shop', [deployment('web', { template })]);
 }
 
 beforeAll(async () => {

@@ -6,7 +6,7 @@ import { inlineBundle, verdictIs } from '../support/bundles.js';
 import { useCluster } from '../support/cluster.js';
 import { startController, type ControllerProcess } from '../support/controller.js';
 import { deployment } from '../support/deployment.js';
-import { paged } from '../support/incident.js';
+import { paged } from '../support/notifications.js';
 import { monitoringFile, promtool, startAlertmanager, startPrometheus } from '../support/prometheus.js';
 import { startReceiver, type Receiver } from '../support/receiver.js';
 

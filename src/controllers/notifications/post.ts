@@ -1,7 +1,8 @@
-import { STATUS_CODES } from 'node:http';
-import { unescape } from 'node:querystring';
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
 import { stringAt } from '../../api/json.js';
 import { CONTROLLER_NAME } from '../../api/names.js';
+import { proxyFor } from '../../kube/proxy.js';
 
 const TIMEOUT_MS = 10_000;
 
@@ -15,35 +16,41 @@ export class DeliveryError extends Error {
   }
 }
 
-/** Fetch refuses a URL with a user name and password, so they move to a header. */
-function splitCredentials(url: URL): [target: URL, headers: Record<string, string>] {
-  if (!url.username && !url.password) return [url, {}];
-  const credentials = Buffer.from(unescape(`${url.username}:${url.password}`)).toString('base64');
-  const target = Object.assign(new URL(url), { username: '', password: '' });
-  return [target, { Authorization: `Basic ${credentials}` }];
+/** Resolves when the reply begins. Node sends a URL's user name and password as basic authentication. */
+async function exchange(
+  url: URL,
+  body: string,
+  env: NodeJS.ProcessEnv,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
+  const proxy = proxyFor(url, env);
+  const agent = proxy ? (await import('../../kube/proxy-agent.js')).proxyAgent(proxy, url, {}) : undefined;
+  const headers = { 'Content-Type': 'application/json', 'User-Agent': CONTROLLER_NAME };
+  const { request } = url.protocol === 'https:' ? https : http;
+  return new Promise<IncomingMessage>((resolve, reject) => {
+    // A request that still waits for its proxy does not report an abort.
+    signal.addEventListener('abort', reject);
+    request(url, { method: 'POST', headers, signal, agent: agent ?? false }, (response) =>
+      resolve(response.destroy()),
+    )
+      .on('error', reject)
+      .end(body);
+  }).finally(() => agent?.destroy());
 }
 
-/** One attempt to POST a value as JSON. */
-export async function post(url: URL, body: object): Promise<void> {
-  const [target, authorization] = splitCredentials(url);
+/** One attempt to POST a value as JSON. A redirect is a failure: it often leads to a login page that answers 200. */
+export async function post(url: URL, body: object, env = process.env): Promise<void> {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
-  const response = await fetch(target, {
-    method: 'POST',
-    headers: { 'Content-Type': 'application/json', 'User-Agent': CONTROLLER_NAME, ...authorization },
-    body: JSON.stringify(body),
-    // Following a redirect can turn the POST into a GET, which would succeed and tell nobody.
-    redirect: 'manual',
-    signal,
-  }).catch((error: unknown) => {
-    if (signal.aborted) throw new DeliveryError(`the receiver did not answer in ${TIMEOUT_MS / 1000}s`);
-    const code = stringAt(error, 'cause', 'code');
-    throw new DeliveryError(`the receiver cannot be reached${code ? ` (${code})` : ''}`);
-  });
-  await response.body?.cancel().catch(() => undefined);
-  if (response.ok) return;
-  const { status, headers } = response;
+  const { statusCode = 0, headers } = await exchange(url, JSON.stringify(body), env, signal).catch(
+    (error: unknown) => {
+      if (signal.aborted) throw new DeliveryError(`the receiver did not answer in ${TIMEOUT_MS / 1000}s`);
+      const code = stringAt(error, 'code');
+      throw new DeliveryError(`the receiver cannot be reached${code ? ` (${code})` : ''}`);
+    },
+  );
+  if (statusCode >= 200 && statusCode < 300) return;
   throw new DeliveryError(
-    `the receiver answered ${status} ${STATUS_CODES[status] ?? ''}`.trim(),
-    Number(headers.get('retry-after')) * 1000 || 0,
+    `the receiver answered ${statusCode} ${http.STATUS_CODES[statusCode] ?? ''}`.trim(),
+    Number(headers['retry-after']) * 1000 || 0,
   );
 }

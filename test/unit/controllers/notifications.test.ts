@@ -238,6 +238,17 @@ describe('the request', () => {
     expect(receiver.refused).toBe(1);
   });
 
+  test('goes through the proxy that the environment names', async () => {
+    const proxy = await start();
+    await post(
+      new URL('http://chat.test/hook'),
+      { text: 'hello' },
+      { HTTP_PROXY: new URL(proxy.url).origin },
+    );
+    expect(proxy.accepted).toEqual([{ text: 'hello' }]);
+    expect(proxy.lastHeaders.host).toBe('chat.test');
+  });
+
   test('says why the receiver cannot be reached', async () => {
     await expect(post(new URL(`http://127.0.0.1:${await freePort()}/hunter2`), {})).rejects.toThrow(
       /^the receiver cannot be reached \(ECONNREFUSED\)$/,
