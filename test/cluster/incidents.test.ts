@@ -57,7 +57,7 @@ test('silence annotates the bundles that it is given, and refuses what is unclea
     'silence --for=1h --selector=': 'not a label requirement',
     'silence a --for=0s': 'between 1s',
     'silence a planed --for=1h': 'did you mean planned?',
-    'silence -l team=none --for=1h': 'no bundle has the labels team=none',
+    'silence -l team=none --for=1h': 'no bundle matches the selector team',
   };
   for (const [line, message] of Object.entries(refusals))
     expect(await bd(...line.split(' ')), line).toEqual({
@@ -92,7 +92,7 @@ test('explain groups by the cause, and filters', async () => {
   expect(stdout).toMatch(
     /^6 bundles: worker-1 is down\n {2}Broken for \w+: a, b, c, d, e, planned \(silenced\)\n/,
   );
-  expect((await bd('explain', '-l', 'team')).stdout).toContain('1 of 1 bundle with the labels team needs');
+  expect((await bd('explain', '-l', 'team')).stdout).toContain('1 of 1 bundle matching "team" needs');
   expect(await bd('explain', '-n', 'shop')).toMatchObject({
     code: 0,
     stdout: '1 bundle in the namespace shop, all Healthy.\n',

@@ -91,7 +91,7 @@ export function allBundles(transport: Transport, { cluster, namespace, selector,
   const collection = { resource: BUNDLE_DEPLOYMENTS, labelSelector };
   const filter = [
     namespace && `in the namespace ${namespace}`,
-    labelSelector && `with the labels ${labelSelector}`,
+    labelSelector && `matching "${labelSelector}"`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -35,7 +35,7 @@ async function select(
     if (isOurs((object as BundleDeployment).spec)) found.push(object.metadata);
   });
   if (found.length > 0) return found;
-  throw new Error(selector ? `no bundle has the labels ${labelSelector}` : 'there are no bundles');
+  throw new Error(selector ? `no bundle matches the selector ${labelSelector}` : 'there are no bundles');
 }
 
 /** With no `until`, it removes the silence. */
