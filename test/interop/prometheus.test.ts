@@ -118,10 +118,9 @@ test(
         'firing Deleted/Deployment/unrelated/web: unrelated',
         'firing NodeCordoned/Node//worker-1: cart doomed mail search shop',
       ]);
-    expect(receiver.accepted.map(({ commonAnnotations }) => commonAnnotations.summary).sort()).toEqual([
-      'Deployment unrelated/web is gone',
-      'worker-1 and worker-2 are cordoned',
-    ]);
+    expect(
+      receiver.accepted.map(({ commonAnnotations }) => String(commonAnnotations.summary)).sort(),
+    ).toEqual(['Deployment unrelated/web is gone', 'worker-1 and worker-2 are cordoned']);
 
     expect(await broken('silenced')).toBeUndefined();
     const soon = new Date(Date.now() + 2000).toISOString();

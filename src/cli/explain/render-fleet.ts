@@ -25,7 +25,7 @@ function causeLines(summary: string | undefined, bundles: readonly Summary[], sc
   const byVerdict = VERDICTS.flatMap((verdict) => {
     const some = bundles.filter((bundle) => bundle.verdict === verdict);
     if (some.length === 0) return [];
-    const age = ageOf(some.map(({ since }) => since).sort()[0], screen);
+    const age = ageOf(some.flatMap(({ since }) => since ?? []).sort()[0], screen);
     const detail = several
       ? `: ${namesOf(some)}`
       : first.silence
