@@ -33,6 +33,8 @@ async function startMessenger(notifyUrl: string) {
   await expect.poll(() => cluster.get('serviceaccount', 'default', name)).toBeDefined();
   const controller = await startController(cluster, {
     args: ['--observe-only', `--namespace=${name}`, `--notify-url=${notifyUrl}`],
+    // The harness sets this for its Node.js, which does not start without it.
+    env: { OPENSSL_CONF: process.env.OPENSSL_CONF },
     kubeconfig: await kubeconfigOf(cluster, 'default', name),
   });
   await controller.ready();
