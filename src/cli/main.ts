@@ -9,8 +9,10 @@ import { addDemoCommand } from './demo.js';
 import { addDiscoverCommand } from './discover.js';
 import { EXIT_BAD_INPUT } from './exit.js';
 import { addExplainCommand } from './explain.js';
+import { addNotifyTestCommand } from './notify-test.js';
 import { addRunCommand } from './run.js';
 import { addScanCommand } from './scan.js';
+import { addSilenceCommands } from './silence.js';
 import { addWaitCommand } from './wait.js';
 
 // Each command imports what it needs when it runs, so that none pays for another's libraries.
@@ -43,6 +45,8 @@ addDemoCommand(program);
 addRunCommand(program);
 addCheckCommand(program);
 addExplainCommand(program);
+addSilenceCommands(program);
+addNotifyTestCommand(program);
 program
   .command('crds')
   .description('Print the CustomResourceDefinitions')

@@ -13,33 +13,108 @@ spec:
         # bundle that it does not report has been deleted.
         - record: bundle:bundle_health_condition:last_seen
           expr: |
-            topk by (name, type) (1,
-              max by (name, type, status, reason) (timestamp(bundle_health_condition{type=~"Installed|Healthy"}))
+            topk by (cluster, name, type) (1,
+              max by (cluster, name, type, status, reason) (timestamp(bundle_health_condition{type=~"Installed|Healthy"}))
               or (
                 bundle:bundle_health_condition:last_seen > time() - 15 * 60
-                unless on () (
+                unless on (cluster) (
                   bundle_health_leader == 1
-                  unless on (job, instance) process_start_time_seconds > time() - 60
+                  unless on (cluster, job, instance) process_start_time_seconds > time() - 60
                 )
               )
             )
 
+        # The next three rules have one series for a bundle, from the first alternative that has one.
+
+        # The labels that alerts are routed by. An alert whose labels change is a new alert, so they stand still while
+        # the bundle is Broken. They also outlast a change of leader.
+        - record: bundle:bundle_health_info:last_seen
+          expr: |
+            (
+              (bundle:bundle_health_info:last_seen and on (cluster, name) ALERTS{alertname="BundleBroken"})
+              or on (cluster, name) topk by (cluster, name) (1,
+                group without (job, instance, pod, container, endpoint, service, node) (bundle_health_info)
+              )
+              or on (cluster, name) bundle:bundle_health_info:last_seen
+              or on (cluster, name) group by (cluster, name) (bundle:bundle_health_condition:last_seen)
+            )
+            and on (cluster, name) bundle:bundle_health_condition:last_seen
+
+        - record: bundle:bundle_health_silenced:last_seen
+          expr: |
+            (
+              max by (cluster, name) (bundle_health_silenced)
+              or (bundle:bundle_health_silenced:last_seen unless on (cluster, name) bundle_health_condition)
+            )
+            and on (cluster, name) bundle:bundle_health_condition:last_seen
+
+        # The root cause of a Broken bundle as one label. It stands still once BundleIncident has fired with it.
+        - record: bundle:bundle_health_root_cause:last_seen
+          expr: |
+            (
+              (bundle:bundle_health_root_cause:last_seen and on (cluster, name) ALERTS{alertname="BundleIncident"})
+              or on (cluster, name) topk by (cluster, name) (1,
+                group by (cluster, name, reason, root_cause) (
+                  label_join(bundle_health_root_cause, "root_cause", "/", "reason", "kind", "namespace", "object")
+                )
+              )
+              or on (cluster, name) bundle:bundle_health_root_cause:last_seen
+            )
+            and on (cluster, name) bundle:bundle_health_condition:last_seen{reason="InstallationBroken"}
+
+        # The bundles that may raise an alert.
+        - record: bundle:bundle_health_info:unsilenced
+          expr: bundle:bundle_health_info:last_seen unless on (cluster, name) bundle:bundle_health_silenced:last_seen == 1
+
+        # The cause is no label of this alert, so that a change of cause does not restart the wait.
         # InstallationBroken, unlike Healthy=False, stays while a Broken bundle's verdict is Unknown.
         - alert: BundleBroken
-          expr: group by (name) (bundle:bundle_health_condition:last_seen{type="Installed", reason="InstallationBroken"})
+          expr: |
+            bundle:bundle_health_info:unsilenced
+            and on (cluster, name) bundle:bundle_health_condition:last_seen{type="Installed", reason="InstallationBroken"}
           for: 2m
           labels:
             severity: critical
           annotations:
-            summary: Bundle {{ $labels.name }} is Broken.
+            summary: >-
+              Bundle {{ $labels.name }} is Broken
+              {{- with printf "bundle_health_root_cause_info{cluster=%q, name=%q}" $labels.cluster $labels.name | query }}: {{ . | first | label "summary" }}{{ end }}.
             description: >-
-              {{ range $i, $finding := printf "bundle_health_finding{name=%q, verdict='Broken'}" $labels.name | query | sortByLabel "object" -}}
+              {{ range $i, $finding := printf "bundle_health_finding{cluster=%q, name=%q, verdict='Broken'}" $labels.cluster $labels.name | query | sortByLabel "object" -}}
               {{ if lt $i 3 }}{{ with $finding.Labels }}{{ .kind }} {{ with .namespace }}{{ . }}/{{ end }}{{ .object }} is Broken. {{ end }}{{ end }}{{ end -}}
+              {{ with printf "bundle_health_root_cause{cluster=%q, name=%q}" $labels.cluster $labels.name | query -}}
+              {{ with (first .).Labels }}The root cause is {{ .reason }}, at {{ .kind }} {{ .object }}. {{ end }}{{ end -}}
               For the cause, run: kubectl bd explain {{ $labels.name }}
             runbook: docs/alerting.md#bundlebroken
+            runbook_url: docs/alerting.md#bundlebroken
+
+        # BundleBroken again, with its root cause as labels, for Alertmanager to group by: see alertmanager.yaml.
+        # It is not critical, so that routes by severity do not page twice. The offset gives the cause time to be
+        # found and scraped, even if the wait above is shortened.
+        - alert: BundleIncident
+          expr: |
+            (
+              bundle:bundle_health_info:unsilenced
+              * on (cluster, name) group_left (reason, root_cause) bundle:bundle_health_root_cause:last_seen
+              or on (cluster, name) bundle:bundle_health_info:unsilenced
+            )
+            and on (cluster, name) ALERTS{alertname="BundleBroken", alertstate="firing"}
+            and on (cluster, name) bundle:bundle_health_condition:last_seen{reason="InstallationBroken"} offset 30s
+          labels:
+            severity: info
+          annotations:
+            summary: >-
+              {{ with printf "bundle_health_root_cause_info{cluster=%q, name=%q}" $labels.cluster $labels.name | query }}{{ . | first | label "summary" }}
+              {{- else }}{{ or $labels.root_cause "The cause is not known" }}{{ end }}
+            description: 'Bundle {{ $labels.name }} is Broken. For the cause, run: kubectl bd explain {{ $labels.name }}'
+            runbook: docs/alerting.md#bundleincident
+            runbook_url: docs/alerting.md#bundleincident
 
         - alert: BundleInstallFailed
-          expr: group by (name, reason) (bundle:bundle_health_condition:last_seen{type="Installed", reason=~"InstallFailed|UpgradeFailed"})
+          expr: |
+            bundle:bundle_health_info:unsilenced
+            * on (cluster, name) group_left (reason)
+            group by (cluster, name, reason) (bundle:bundle_health_condition:last_seen{type="Installed", reason=~"InstallFailed|UpgradeFailed"})
           for: 10m
           labels:
             severity: warning
@@ -47,19 +122,27 @@ spec:
             summary: Bundle {{ $labels.name }} has reported {{ $labels.reason }} for 10 minutes.
             description: 'For the cause, run: kubectl bd explain {{ $labels.name }}'
             runbook: docs/alerting.md#bundleinstallfailed
+            runbook_url: docs/alerting.md#bundleinstallfailed
 
         - alert: BundleImpaired
-          expr: group by (name) (bundle:bundle_health_condition:last_seen{type="Healthy", reason="Impaired"})
+          expr: |
+            bundle:bundle_health_info:unsilenced
+            and on (cluster, name) bundle:bundle_health_condition:last_seen{type="Healthy", reason="Impaired"}
           for: 1h
           labels:
             severity: warning
           annotations:
-            summary: Bundle {{ $labels.name }} has been Impaired for an hour.
+            summary: >-
+              Bundle {{ $labels.name }} has been Impaired for an hour
+              {{- with printf "bundle_health_root_cause_info{cluster=%q, name=%q}" $labels.cluster $labels.name | query }}: {{ . | first | label "summary" }}{{ end }}.
             description: 'For the cause, run: kubectl bd explain {{ $labels.name }}'
             runbook: docs/alerting.md#bundleimpaired
+            runbook_url: docs/alerting.md#bundleimpaired
 
         - alert: BundleHealthUnknown
-          expr: group by (name) (bundle:bundle_health_condition:last_seen{type="Healthy", reason=~"InvalidProbe|ProbeError|ObjectLookupFailure"})
+          expr: |
+            bundle:bundle_health_info:unsilenced
+            and on (cluster, name) bundle:bundle_health_condition:last_seen{type="Healthy", reason=~"InvalidProbe|ProbeError|ObjectLookupFailure|AllIgnored"}
           for: 15m
           labels:
             severity: warning
@@ -67,16 +150,16 @@ spec:
             summary: The health of bundle {{ $labels.name }} has been Unknown for 15 minutes.
             description: 'For the cause, run: kubectl bd explain {{ $labels.name }}'
             runbook: docs/alerting.md#bundlehealthunknown
+            runbook_url: docs/alerting.md#bundlehealthunknown
 
         # Changes less resets counts the scrapes that saw the counter rise. increase() extrapolates at the ends of
         # a series, so a change of leader could move it across the threshold.
         - alert: BundleFlapping
           expr: |
-            sum by (name) (
+            bundle:bundle_health_info:unsilenced * on (cluster, name) group_left () sum by (cluster, name) (
               changes(bundle_health_transitions_total{to="Broken"}[1h])
               - resets(bundle_health_transitions_total{to="Broken"}[1h])
             ) >= 4
-            and on (name) bundle:bundle_health_condition:last_seen
           for: 5m
           labels:
             severity: warning
@@ -84,11 +167,12 @@ spec:
             summary: Bundle {{ $labels.name }} broke {{ $value }} times within an hour.
             description: 'For its history, run: kubectl bd explain {{ $labels.name }}'
             runbook: docs/alerting.md#bundleflapping
+            runbook_url: docs/alerting.md#bundleflapping
 
         # The look-back covers a crash loop, in which scrapes come and go. It is shorter than `for`, so a
         # controller that is gone altogether raises only the next alert.
         - alert: BundleHealthNoLeader
-          expr: absent(bundle_health_leader == 1) and on () present_over_time(bundle_health_leader[4m])
+          expr: group by (cluster) (present_over_time(bundle_health_leader[4m])) unless on (cluster) bundle_health_leader == 1
           for: 5m
           labels:
             severity: critical
@@ -96,9 +180,13 @@ spec:
             summary: No replica of bundle-health has been the leader for 5 minutes.
             description: The status of every BundleDeployment is frozen, and new outages go unreported.
             runbook: docs/alerting.md#bundlehealthnoleader
+            runbook_url: docs/alerting.md#bundlehealthnoleader
 
+        # A cluster is missed for a day after its last scrape.
         - alert: BundleHealthDown
-          expr: absent(bundle_health_leader)
+          expr: |
+            (group by (cluster) (present_over_time(bundle_health_leader[1d])) unless on (cluster) bundle_health_leader)
+            or absent_over_time(bundle_health_leader[1d])
           for: 5m
           labels:
             severity: critical
@@ -106,3 +194,4 @@ spec:
             summary: No replica of bundle-health has been scraped for 5 minutes.
             description: It is not running, or Prometheus cannot reach it. New outages raise no alert.
             runbook: docs/alerting.md#bundlehealthdown
+            runbook_url: docs/alerting.md#bundlehealthdown

@@ -9,10 +9,10 @@ import { isTransient } from '../../kube/errors.js';
 import { ListReader } from '../../kube/list-reader.js';
 import { pathOf } from '../../kube/resource.js';
 import { locateAll } from '../../members/locate.js';
+import { getBundle } from '../bundles.js';
 import { readCriteria, readRendered, type Criteria } from '../check/input.js';
 import { withCluster, type ScopeOptions } from '../connect.js';
 import { exitCodeFor } from '../exit.js';
-import { getBundle } from '../explain/subject.js';
 import { Gate, type Ending } from './gate.js';
 import { LiveJudge } from './live-judge.js';
 
