@@ -169,6 +169,17 @@ spec:
             runbook: docs/alerting.md#bundleflapping
             runbook_url: docs/alerting.md#bundleflapping
 
+        - alert: BundleStatusStale
+          expr: group by (cluster) ((bundle_health_unwritten_statuses > 0 or bundle_health_cache_stale == 1) and on (cluster, job, instance) bundle_health_leader == 1)
+          for: 2m
+          labels:
+            severity: critical
+          annotations:
+            summary: bundle-health cannot keep the statuses of BundleDeployments current.
+            description: A status may say Healthy though the bundle is not. The leader's log names the cause.
+            runbook: docs/alerting.md#bundlestatusstale
+            runbook_url: docs/alerting.md#bundlestatusstale
+
         # The look-back covers a crash loop, in which scrapes come and go. It is shorter than `for`, so a
         # controller that is gone altogether raises only the next alert.
         - alert: BundleHealthNoLeader
