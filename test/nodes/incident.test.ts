@@ -15,19 +15,13 @@ const cluster = useRealCluster();
 
 /**
  * Other files share the installed controller, so its flags must stay. This one notifies and exports metrics in its
- * stead. It may not write a status, so what it tells is what the installed one has judged.
+ * stead. It may not write a status, so it does not get in the installed one's way.
  */
 async function startMessenger(notifyUrl: string) {
   const name = 'incident-messenger';
   const account = `--serviceaccount=${name}:default`;
   await cluster.kubectl('create', 'namespace', name);
-  await cluster.kubectl(
-    'create',
-    'clusterrole',
-    name,
-    '--verb=get,list,watch',
-    '--resource=bundledeployments,probesets',
-  );
+  await cluster.kubectl('create', 'clusterrole', name, '--verb=get,list,watch', '--resource=*.*');
   await cluster.kubectl('create', 'clusterrolebinding', name, `--clusterrole=${name}`, account);
   await cluster.kubectl('create', 'rolebinding', name, '-n', name, '--clusterrole=cluster-admin', account);
   await expect.poll(() => cluster.get('serviceaccount', 'default', name)).toBeDefined();

@@ -38,12 +38,29 @@ function causeAmong(
   return name === undefined ? undefined : { reason, object: { kind, namespace, name }, others };
 }
 
+/** Whether a pod bears the taints that a node has when it is well. Kubernetes adds its own to one that is down or cordoned. */
+function toleratesTaints(pod: Pod['spec'], node: Node['spec']): boolean {
+  const lasting = (node?.taints ?? []).filter(
+    ({ key, effect }) =>
+      effect !== 'PreferNoSchedule' && !/^node\.(cloudprovider\.)?kubernetes\.io\//.test(key ?? ''),
+  );
+  return lasting.every((taint) =>
+    pod?.tolerations?.some(
+      ({ key, operator, value, effect }) =>
+        (!key || key === taint.key) &&
+        (!effect || effect === taint.effect) &&
+        (operator === 'Exists' || (value ?? '') === (taint.value ?? '')),
+    ),
+  );
+}
+
 /** The scheduler counts the nodes that are down or cordoned, but names none, nor says if they would have done. */
 function lostNodesCause({ spec }: Pod, context: Context): Cause | undefined {
   const suitable = (context.find<Node>(NODES) ?? []).filter(
-    ({ metadata, status }) =>
-      matchesLabels({ matchLabels: spec?.nodeSelector }, metadata.labels) &&
-      fitsIn(spec, status?.allocatable),
+    (node) =>
+      matchesLabels({ matchLabels: spec?.nodeSelector }, node.metadata.labels) &&
+      toleratesTaints(spec, node.spec) &&
+      fitsIn(spec, node.status?.allocatable),
   );
   const namesOf = (nodes: Node[]): string[] => nodes.map(({ metadata }) => metadata.name);
   return (

@@ -271,6 +271,18 @@ describe('the cause, as a real kubelet reports it', () => {
     expect(explain([cordoned], [small])).not.toContain('cordoned');
   });
 
+  it.each([
+    ['node.kubernetes.io/unschedulable', [], true],
+    ['node-role.kubernetes.io/control-plane', [], false],
+    ['gpu', [{ key: 'gpu', operator: 'Exists' }], true],
+    ['gpu', [{ key: 'gpu', value: 'other' }], false],
+    ['gpu', [{ operator: 'Exists', effect: 'NoExecute' }], false],
+  ])('blames a cordoned node with the taint %s, given the tolerations %j: %s', (key, tolerations, blamed) => {
+    const tainted = node('a', { unschedulable: true, taints: [{ key, effect: 'NoSchedule' }] });
+    const waiting = { ...cordoned, spec: { ...cordoned.spec, tolerations } };
+    expect(explain([waiting], [tainted]).includes('cordoned')).toBe(blamed);
+  });
+
   it('reads no Events during an ordinary start, nor those of more than five pods', () => {
     const eventReads = (pods, minute) => {
       const context = contextOf([], { minute });
