@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { AnnouncementStore, STORE_NAME } from '../../src/controllers/notifications/store.js';
 import { installStateIs, namespace, verdictIs } from '../support/bundles.js';
 import { useCluster } from '../support/cluster.js';
 import { startController } from '../support/controller.js';
@@ -15,6 +16,8 @@ describe.each(readdirSync(STORED))('what %s stored', (file) => {
     await cluster.apply(namespace('bundle-health-system'));
     await cluster.apply(objects, '--server-side');
     for (const { kind, metadata, spec, status } of objects.filter((object) => object.status)) {
+      // The status refers to the bundle's UID, which the API server has just set anew.
+      if (status.install?.uid) status.install.uid = (await cluster.get(kind, metadata.name)).metadata.uid;
       await cluster.kubectl(
         'patch',
         kind,
@@ -26,6 +29,10 @@ describe.each(readdirSync(STORED))('what %s stored', (file) => {
       );
       expect(await cluster.get(kind, metadata.name)).toMatchObject({ spec, status });
     }
+
+    const store = new AnnouncementStore(cluster.transport, 'bundle-health-system');
+    const announced = await store.load(new AbortController().signal);
+    expect(announced.has('stored')).toBe(objects.some(({ metadata }) => metadata.name === STORE_NAME));
 
     const { status: stored } = objects.find(({ kind }) => kind === 'BundleDeployment');
     // Should it fetch after all, it gets no further than a closed port.
