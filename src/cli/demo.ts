@@ -16,7 +16,7 @@ export function addDemoCommand(program: Command): void {
       'after',
       `
 Examples:
-  bundle-health demo          tell the story, then keep the cluster up until Ctrl-C
+  bundle-health demo          tell the story, then keep the cluster and its web view up until Ctrl-C
   bundle-health demo --exit   end with 0 only if the story held`,
     )
     .action(async (options: DemoOptions) => {

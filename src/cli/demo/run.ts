@@ -8,8 +8,11 @@ import { untilEstablished } from '../../sandbox/crds.js';
 import { clearLeftovers, lastLines } from '../../sandbox/process.js';
 import { findPrograms } from '../../sandbox/programs/find.js';
 import { startRegistry } from '../../sandbox/registry.js';
+import { installSamples } from '../../sandbox/samples.js';
 import { openShell, type Shell } from '../../sandbox/shell.js';
 import { retryingTakenPorts } from '../../sandbox/startup.js';
+import { ClusterSource } from '../../ui/cluster/source.js';
+import { serve } from '../../ui/server.js';
 import { paint, wantsColour } from '../terminal.js';
 import { tellStory, type Narrator } from './story.js';
 
@@ -42,7 +45,10 @@ function narrate(ended: AbortSignal): Narrator {
   };
 }
 
-async function setStage({ binDir }: DemoOptions, onProgress: (message: string) => void): Promise<Stage> {
+export async function setStage(
+  { binDir }: DemoOptions,
+  onProgress: (message: string) => void,
+): Promise<Stage> {
   const cluster = await startCluster({ programs: await findPrograms({ binDir, onProgress }), onProgress });
   const shell = await openShell(cluster);
   for (const command of PREPARATIONS) {
@@ -51,7 +57,7 @@ async function setStage({ binDir }: DemoOptions, onProgress: (message: string) =
   }
   await untilEstablished(cluster.transport);
   const registry = await startRegistry();
-  const args = [serveCombo(registry)];
+  const args = [serveCombo(registry), '--leader-elect'];
   onProgress(`a registry at ${registry.url} holds the example bundle, standing in for quay.io`);
   const controller = await retryingTakenPorts(async () => {
     const started = await spawnController(cluster, { args });
@@ -60,6 +66,14 @@ async function setStage({ binDir }: DemoOptions, onProgress: (message: string) =
   });
   onProgress('the controller is ready');
   return { cluster, shell, controller };
+}
+
+/** Resolves to the URL of a web view that lasts as long as this process. */
+export async function serveView({ transport }: Pick<Cluster, 'transport'>): Promise<string> {
+  // The suggested commands name the context, so that they cannot reach the user's own cluster.
+  const flags = { context: 'sandbox' };
+  const source = await ClusterSource.start({ transport, controllerNamespace: DEFAULT_NAMESPACE, flags });
+  return (await serve(source)).url;
 }
 
 function invite({ cluster, shell, controller }: Stage, narrator: Narrator): void {
@@ -106,6 +120,14 @@ export async function runDemo(options: DemoOptions): Promise<number> {
     narrator.heading('The story held: succeeded, broken, succeeded.');
     if (options.exit || !process.stdout.isTTY) return 0;
     invite(stage, narrator);
+    narrator.heading(
+      'More applications are being installed, and some of them broken. Watch that in a browser:',
+    );
+    narrator.output(`\n  ${await serveView(stage.cluster)}`);
+    // The user may already be changing the cluster, and that is no reason to take it away.
+    await installSamples(stage.cluster, stage.shell).catch((error: unknown) =>
+      narrator.output(`\nThe samples are incomplete: ${messageOf(error)}`),
+    );
     await stage.controller.exited;
     throw withLog('the controller ended');
   };

@@ -1,0 +1,59 @@
+import { namespaceOf } from '../../api/bundle.js';
+import { compareText, printable } from '../../api/text.js';
+import type { BundleDeployment } from '../../api/types.js';
+import { compareVerdicts } from '../../api/verdict.js';
+import { explanationOf, type Explanation } from '../../report/explanation.js';
+import { summaryOf } from '../../report/fleet.js';
+import { incidentsOf } from '../../report/incidents.js';
+import type { Overview, Row } from '../protocol.js';
+
+export interface Shown {
+  bundle: BundleDeployment;
+  /** It is to be judged live and has not been yet, so whatever status it has is not to be believed. */
+  waiting?: boolean;
+  /** It was found as `scan` finds applications. There is no such BundleDeployment in the cluster. */
+  discovered?: boolean;
+  /** More labels to filter by. */
+  labels?: Record<string, string>;
+}
+
+const explanations = new WeakMap<BundleDeployment, Explanation>();
+
+export function explain({ bundle, waiting }: Shown): Explanation {
+  if (waiting)
+    return { ...explanationOf({ ...bundle, status: {} }), warnings: ['it has not been judged yet'] };
+  const explanation = explanations.get(bundle) ?? explanationOf(bundle);
+  explanations.set(bundle, explanation);
+  return explanation;
+}
+
+export function rowOf(shown: Shown): Row {
+  const { metadata, spec, status } = shown.bundle;
+  const { name, verdict, since, objects, install, message } = summaryOf(explain(shown));
+  return {
+    name,
+    verdict,
+    namespace: status?.namespace ?? namespaceOf(spec, status?.inventory),
+    labels: { ...shown.labels, ...metadata.labels },
+    since,
+    objects,
+    message: message && printable(message),
+    installFailure: install?.failed ? install.reason : undefined,
+    silencedUntil: status?.silencedUntil,
+  };
+}
+
+export function overviewOf(shown: readonly Shown[]): Pick<Overview, 'rows' | 'incidents'> {
+  const rows = shown
+    .map(rowOf)
+    .sort((a, b) => compareVerdicts(a.verdict, b.verdict) || compareText(a.name, b.name));
+  const incidents = incidentsOf(shown.flatMap(({ bundle, waiting }) => (waiting ? [] : bundle))).map(
+    ({ key, rootCause, summary, bundles }) => ({
+      key,
+      reason: rootCause.reason,
+      summary,
+      bundles: bundles.map(({ metadata }) => metadata.name),
+    }),
+  );
+  return { rows, incidents };
+}
