@@ -91,7 +91,7 @@ test("shows a pod's HTML as text, and sends no Secret's value", async () => {
 test('a user with one namespace gets live verdicts, and is told to name it', async () => {
   const reading = [
     '--verb=get,list,watch',
-    '--resource=deployments,replicasets,statefulsets,daemonsets,jobs,cronjobs,pods,services,endpointslices,persistentvolumeclaims,ingresses,events',
+    '--resource=deployments,replicasets,statefulsets,daemonsets,jobs,cronjobs,pods,services,endpointslices,persistentvolumeclaims,ingresses,events,rc,hpa',
   ];
   await cluster.kubectl('-n', 'blog', 'create', 'role', 'reader', ...reading);
   await cluster.kubectl('-n', 'blog', 'create', 'rolebinding', 'reader', '--role=reader', '--user=writer');

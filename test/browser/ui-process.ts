@@ -15,7 +15,9 @@ export async function startUi(
     env: cluster.env,
     logFile: join(cluster.directory, `ui-${randomUUID()}.log`),
   });
-  onTestFinished(async () => void (await child.stop('SIGKILL')));
+  onTestFinished(async () => {
+    await child.stop('SIGKILL');
+  });
   await expect.poll(() => child.logs()).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\S+\n/);
   return { ...child, url: child.logs().split('\n')[0]! };
 }

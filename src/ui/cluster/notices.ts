@@ -2,7 +2,7 @@ import type { Notice } from '../protocol.js';
 import type { Search } from './applications.js';
 
 const LIVE =
-  'Verdicts are judged live on this machine, as "scan" does, and history starts when this view did.';
+  'Applications are found and judged from this machine, as by "scan". Their history starts with this view.';
 
 const NOT_STORED = {
   absent: 'The controller is not installed in this cluster.',

@@ -48,17 +48,16 @@ export class Relations {
   /** Why some could not be read. */
   readonly gaps = new Set<string>();
   private readonly lists = new Map<string, Map<string, KubeObject>>();
+  private readonly tests = new Map<Member, (to: Member) => boolean>();
 
   constructor(private readonly reader: Reader) {}
 
   /** Whether a route sends requests to a Service, or a Service to a workload's pods. */
   leadsTo(from: Member, to: Member): boolean {
     if (from.namespace !== to.namespace) return false;
-    const source = this.live(from);
-    if (tierOf(from) === 'route') return backendNames(source).includes(to.name);
-    const [selector, target] = [source && selectorOf(source), this.live(to)];
-    const template = to.kind === 'Pod' ? target : field(target, 'spec', 'template');
-    return Boolean(selector && template) && matchesLabels(selector, field(template, 'metadata', 'labels'));
+    const test = this.tests.get(from) ?? this.testFor(from);
+    this.tests.set(from, test);
+    return test(to);
   }
 
   /** The pods that a workload runs. A CronJob's are those of its Jobs. */
@@ -87,6 +86,19 @@ export class Relations {
       this.lists.set(key, (list = new Map(objects.map((object) => [keyOf(refOf(object)), object]))));
     }
     return list.get(member.id);
+  }
+
+  private testFor(from: Member): (to: Member) => boolean {
+    const source = this.live(from);
+    if (tierOf(from) === 'route') {
+      const names = backendNames(source);
+      return ({ name }) => names.includes(name);
+    }
+    const selector = source && selectorOf(source);
+    return (to) => {
+      const template = to.kind === 'Pod' ? this.live(to) : field(this.live(to), 'spec', 'template');
+      return Boolean(selector && template) && matchesLabels(selector, field(template, 'metadata', 'labels'));
+    };
   }
 
   private find(query: Query): readonly KubeObject[] {
