@@ -83,7 +83,7 @@ test("shows a pod's HTML as text, and sends no Secret's value", async () => {
   const response = await fetch(new URL('/updates?bundle=shop', url), { headers });
   let sent = '';
   for await (const text of response.body!.pipeThrough(new TextDecoderStream()))
-    if ((sent += text).includes('\n')) break;
+    if (/"detail".*\n/.test((sent += text))) break;
   expect(sent).toContain('Secret/shop/login');
   for (const value of [SECRET, btoa(SECRET)]) expect(sent).not.toContain(value);
 });
