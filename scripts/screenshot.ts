@@ -18,7 +18,8 @@ try {
   await page.emulateMedia({ colorScheme: 'dark' });
   await page.getByRole('link', { name: 'shop' }).click();
   await page.locator('.vertex.cause', { hasText: 'Pod' }).first().waitFor();
-  await page.screenshot({ path: 'docs/ui-bundle.png', fullPage: true });
+  await page.setViewportSize({ width: 1280, height: 1010 });
+  await page.screenshot({ path: 'docs/ui-bundle.png' });
 } finally {
   await browser.close();
   await clearLeftovers();

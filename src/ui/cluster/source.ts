@@ -65,7 +65,10 @@ export class ClusterSource implements Source {
     const { transport, namespace, controllerNamespace } = options;
     this.watches = new Watches(transport, byNamespace, () => this.pulse.reachableSince);
     this.stored = new StoredBundles(transport, namespace, this.onChange);
-    this.judge = new Judge(this.watches, this.onChange);
+    this.judge = new Judge(this.watches, () => {
+      this.applications?.invalidate();
+      this.onChange();
+    });
     this.latest = this.overviewFor({ mode: 'loading', notices: [], shown: [] });
     this.timer = setInterval(() => this.refresh(), REFRESH_MS);
     void this.pulse.run(transport, controllerNamespace, this.life.signal);
@@ -153,10 +156,12 @@ export class ClusterSource implements Source {
   /** With no BundleDeployments to show, whatever `scan` would find. */
   private discovered(why: 'absent' | 'forbidden' | 'ready'): Choice {
     this.applications ??= new Applications(this.watches, this.options.namespace, this.onChange);
-    const search = this.applications.current();
-    const { bundles = [], labels } = search ?? {};
+    const search = this.applications.current(this.judge);
+    const { bundles = [], labels, onlyIfBroken } = search ?? {};
     this.judge.follow(bundles);
-    const shown = bundles.map((bundle) => ({
+    const worthShowing = ({ metadata: { name } }: Bundle): boolean =>
+      !onlyIfBroken?.has(name) || this.judge.get(name)?.bundle.status?.health?.state === 'Broken';
+    const shown = bundles.filter(worthShowing).map((bundle) => ({
       ...this.judged(bundle),
       discovered: true,
       labels: labels?.get(bundle.metadata.name),

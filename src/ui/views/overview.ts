@@ -1,4 +1,5 @@
 import { namespaceOf } from '../../api/bundle.js';
+import { GROUP } from '../../api/names.js';
 import { compareText, printable } from '../../api/text.js';
 import type { BundleDeployment } from '../../api/types.js';
 import { compareVerdicts } from '../../api/verdict.js';
@@ -30,11 +31,13 @@ export function explain({ bundle, waiting }: Shown): Explanation {
 export function rowOf(shown: Shown): Row {
   const { metadata, spec, status } = shown.bundle;
   const { name, verdict, since, objects, install, message } = summaryOf(explain(shown));
+  // The installer's own label differs for each bundle, and would crowd out those worth filtering by.
+  const { [`${GROUP}/installed` as const]: _, ...labels } = { ...shown.labels, ...metadata.labels };
   return {
     name,
     verdict,
     namespace: status?.namespace ?? namespaceOf(spec, status?.inventory),
-    labels: { ...shown.labels, ...metadata.labels },
+    labels,
     since,
     objects,
     message: message && printable(message),
