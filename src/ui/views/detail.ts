@@ -5,7 +5,6 @@ import type { Reader } from '../../kube/reader.js';
 import { describeCause } from '../../report/causes.js';
 import { commandsFor, type ClusterFlags } from '../../report/commands.js';
 import type { Explanation, Problem } from '../../report/explanation.js';
-import { describeRootCause } from '../../report/root-cause.js';
 import type { Detail, FindingRow } from '../protocol.js';
 import { BUNDLE_ID, graphOf } from './graph.js';
 import { explain, rowOf, type Shown } from './overview.js';
@@ -48,16 +47,16 @@ function membersOf({ problems, failing, healthy, pending, ignored }: Explanation
 
 export function detailOf(shown: Shown, reader: Reader, flags: ClusterFlags): Detail {
   const explanation = explain(shown);
-  const { activeBundle, warnings, install, problems, history } = explanation;
+  const { activeBundle, cause, notes, warnings, install, problems, history } = explanation;
   const health = shown.waiting ? undefined : shown.bundle.status?.health;
   const row = rowOf(shown);
   const members = membersOf(explanation);
   return {
     row,
     revision: activeBundle,
-    cause: health?.rootCause && describeRootCause(health.rootCause, health.findings),
+    cause,
     warnings,
-    notes: [],
+    notes: notes.map(printable),
     install: install && { ...install, message: printable(install.message) },
     findings: problems.flatMap(findingRows),
     history,
