@@ -13,6 +13,7 @@ import { addNotifyTestCommand } from './notify-test.js';
 import { addRunCommand } from './run.js';
 import { addScanCommand } from './scan.js';
 import { addSilenceCommands } from './silence.js';
+import { addUiCommand } from './ui.js';
 import { addWaitCommand } from './wait.js';
 
 // Each command imports what it needs when it runs, so that none pays for another's libraries.
@@ -30,6 +31,7 @@ const program = new Command(name)
     `
 Examples:
   ${name} scan -A                               judge every application in a cluster
+  ${name} ui                                    the same, live, in the browser
   ${name} wait --helm-release shop -n shop      gate a deployment
   ${name} demo                                  see an outage and its recovery on a local cluster
   ${name} crds | kubectl apply --server-side -f -
@@ -39,6 +41,7 @@ Examples:
   );
 
 addScanCommand(program);
+addUiCommand(program);
 addWaitCommand(program);
 addDiscoverCommand(program);
 addDemoCommand(program);

@@ -6,6 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { packagePath } from '../../src/sandbox/package.js';
+import { startUi } from '../browser/ui-process.js';
 import { useCluster } from '../support/cluster.js';
 
 // npm fetches the dependencies from its cache, or else from the registry that it is configured with.
@@ -85,6 +86,12 @@ describe.for([
     expect(await run(folder, 'bundle-health', 'scan', `--kubeconfig=${cluster.kubeconfig}`)).toContain(
       'No application was found',
     );
+  });
+
+  test('serves its web view', async () => {
+    const { url } = await startUi(cluster, [], join(installed, 'dist/cli/main.js'));
+    for (const path of ['/', '/main.js', '/style.css'])
+      expect((await fetch(new URL(path, url))).status).toBe(200);
   });
 
   test('runs its demo to the end', async () => {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 
 const LAYERS = [
   'cli',
-  'sandbox',
+  'sandbox ui',
   'manager',
   'controllers',
   'discovery report',
@@ -21,7 +21,7 @@ const folderOf = (path: string) => path.split(sep)[0]!;
 const layerOf = (path: string) => LAYERS.findIndex((layer) => layer.split(' ').includes(folderOf(path)));
 
 const sources = readdirSync('src', { recursive: true, encoding: 'utf8' })
-  .filter((path) => path.endsWith('.ts'))
+  .filter((path) => /\.tsx?$/.test(path))
   .map((path) => ({ path, text: readFileSync(join('src', path), 'utf8') }));
 
 test('imports point only down the list of folders', () => {
