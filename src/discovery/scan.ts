@@ -70,3 +70,12 @@ export function findLeftOver(
   }
   return [...groups.values()];
 }
+
+/**
+ * Whether left-over objects may have a record that the search could not see. Discovery gives the other left-over objects no
+ * bundle, so they are worth showing only while they are Broken.
+ */
+export function mayHaveUnseenRecord({ source }: Found, result: ReturnType<typeof findVisible>): boolean {
+  const inOneNamespace = result.scopes[0] !== undefined;
+  return source === 'bundle' || result.unread.has(source) || (inOneNamespace && source !== 'operator');
+}

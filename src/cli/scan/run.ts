@@ -5,7 +5,7 @@ import { compareText, plural, printable } from '../../api/text.js';
 import { compareVerdicts, worstOf } from '../../api/verdict.js';
 import { bundlesFor } from '../../discovery/bundles.js';
 import { NAMESPACES, type DiscoveryResult, type Found } from '../../discovery/find.js';
-import { findLeftOver, findVisible } from '../../discovery/scan.js';
+import { findLeftOver, findVisible, mayHaveUnseenRecord } from '../../discovery/scan.js';
 import { Evaluator } from '../../engine/evaluator.js';
 import { probesSelecting, readProbeSets, type CompiledProbeSet } from '../../engine/probe-sets.js';
 import { ListReader } from '../../kube/list-reader.js';
@@ -87,12 +87,10 @@ async function judgeAll(
     sets,
     criteria,
   );
-  // Discovery gives these no bundle. Unless their record was merely out of sight, they are shown only if they are Broken.
-  const outOfSight = ({ source }: Found): boolean =>
-    source === 'bundle' ||
-    result.unread.has(source) ||
-    (result.scopes[0] !== undefined && source !== 'operator');
-  const all = [...found, ...leftOver.filter((each) => each.verdict === 'Broken' || outOfSight(each.found))];
+  const all = [
+    ...found,
+    ...leftOver.filter((each) => each.verdict === 'Broken' || mayHaveUnseenRecord(each.found, result)),
+  ];
   const selected = await Promise.all(
     all.map(async (each) => (!selector || (await hasLabels(selector, each, reader)) ? [each] : [])),
   );

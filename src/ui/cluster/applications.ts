@@ -3,7 +3,7 @@ import { keyOf } from '../../api/object.js';
 import type { Bundle } from '../../controllers/bundles.js';
 import { bundlesFor } from '../../discovery/bundles.js';
 import type { Found } from '../../discovery/find.js';
-import { findLeftOver, findVisible } from '../../discovery/scan.js';
+import { findLeftOver, findVisible, mayHaveUnseenRecord } from '../../discovery/scan.js';
 import type { Judge } from './judge.js';
 import type { Follower, Watches } from './watches.js';
 
@@ -58,17 +58,13 @@ export class Applications {
     const extra = bundlesFor(this.leftOver, names);
     const all = [...found, ...extra];
     const before = new Map(this.search?.bundles.map((bundle) => [bundle.metadata.name, bundle]));
-    const recordUnseen = ({ source }: Found): boolean =>
-      source === 'bundle' ||
-      result.unread.has(source) ||
-      (source !== 'operator' && Boolean(result.scopes[0]));
     this.search = {
       bundles: all.map(([, each]) => {
         const [known, bundle] = [before.get(each.metadata.name), { ...each, request: undefined }];
         return known && isDeepStrictEqual(known, bundle) ? known : bundle;
       }),
       onlyIfBroken: new Set(
-        extra.flatMap(([each, { metadata }]) => (recordUnseen(each) ? [] : metadata.name)),
+        extra.flatMap(([each, { metadata }]) => (mayHaveUnseenRecord(each, result) ? [] : metadata.name)),
       ),
       labels: new Map(all.map(([{ labels }, { metadata }]) => [metadata.name, labels])),
       unread: [...result.unread].flatMap(([source, why]) =>
