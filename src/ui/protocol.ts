@@ -68,6 +68,8 @@ export interface Detail {
   /** Oldest first. */
   history: { state: Verdict; time: string; cause: string; revision?: string; change?: string }[];
   commands: string[];
+  /** The command that goes back to the last revision that worked. */
+  rollback?: string;
   /** Worst first. */
   objects: ObjectRow[];
   graph: Graph;

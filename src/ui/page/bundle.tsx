@@ -46,10 +46,10 @@ function Findings({ findings }: { findings: FindingRow[] }): JSX.Element {
   );
 }
 
-function Commands({ commands }: { commands: string[] }): JSX.Element {
+function Commands({ title, commands }: { title: string; commands: string[] }): JSX.Element {
   return (
     <section class="card padded commands">
-      <h2>Look further</h2>
+      <h2>{title}</h2>
       {commands.map((command) => (
         <p key={command}>
           <code>{command}</code>
@@ -95,7 +95,7 @@ function Objects({ objects }: { objects: ObjectRow[] }): JSX.Element {
 }
 
 export function BundleScreen({ detail, stale }: { detail: Detail; stale: boolean }): JSX.Element {
-  const { row, revision, cause, install, warnings, notes, findings, commands, objects } = detail;
+  const { row, revision, cause, install, warnings, notes, findings, commands, rollback, objects } = detail;
   const facts = [
     row.namespace && `Namespace ${row.namespace}`,
     row.objects && `${row.objects} objects pass`,
@@ -141,7 +141,8 @@ export function BundleScreen({ detail, stale }: { detail: Detail; stale: boolean
       <div class="columns">
         <div>
           {findings.length > 0 && <Findings findings={findings} />}
-          {commands.length > 0 && <Commands commands={commands} />}
+          {commands.length > 0 && <Commands title="Look further" commands={commands} />}
+          {rollback && <Commands title="Go back to the last revision that worked" commands={[rollback]} />}
           <Objects objects={objects} />
         </div>
         <Timeline detail={detail} />

@@ -2,8 +2,9 @@ import { describeRef, keyOf, type ObjectRef } from '../../api/object.js';
 import { printable } from '../../api/text.js';
 import type { Verdict } from '../../api/verdict.js';
 import type { Reader } from '../../kube/reader.js';
+import { revisionOf, STORAGE, storageQuery } from '../../members/helm/history.js';
 import { describeCause } from '../../report/causes.js';
-import { commandsFor, type ClusterFlags } from '../../report/commands.js';
+import { commandsFor, undoFor, type ClusterFlags } from '../../report/commands.js';
 import type { Explanation, Problem } from '../../report/explanation.js';
 import type { Detail, FindingRow } from '../protocol.js';
 import { BUNDLE_ID, graphOf } from './graph.js';
@@ -45,6 +46,18 @@ function membersOf({ problems, failing, healthy, pending, ignored }: Explanation
   return all.filter(({ id }) => !seen.has(id) && seen.add(id));
 }
 
+/** Offered only while Helm is known to have the revision to go back to. */
+function rollbackCommand({ release }: Explanation, reader: Reader, flags: ClusterFlags): string | undefined {
+  if (!release?.rollbackTo) return undefined;
+  for (const { kind } of STORAGE) {
+    const snapshot = reader.read(storageQuery(kind, release));
+    if (snapshot.state !== 'ready') return undefined;
+    if (snapshot.objects.length > 0)
+      return undoFor(release, snapshot.objects.map(revisionOf), flags)?.command;
+  }
+  return undefined;
+}
+
 export function detailOf(shown: Shown, reader: Reader, flags: ClusterFlags): Detail {
   const explanation = explain(shown);
   const { activeBundle, cause, notes, warnings, install, problems, history } = explanation;
@@ -63,6 +76,7 @@ export function detailOf(shown: Shown, reader: Reader, flags: ClusterFlags): Det
     commands: commandsFor(explanation, flags)
       .filter((command) => !shown.discovered || !command.includes(' bundledeployment/'))
       .map(printable),
+    rollback: rollbackCommand(explanation, reader, flags),
     objects: members.map(({ apiVersion: _, ...object }) => object),
     graph: graphOf(row, members, health, reader),
   };
