@@ -75,8 +75,8 @@ function judgeMembers(members: readonly MemberState[], shared: Shared): MemberVe
   const verdicts = members.map((member) => judgeMember(member, shared));
   const others = {
     progressing: verdicts.some(
-      ({ judged }) =>
-        judged?.verdict === 'Progressing' && !judged.result.endpoints && judged.result.outcome !== 'Awaiting',
+      ({ entry, judged }) =>
+        entry.kind !== 'Service' && judged?.verdict === 'Progressing' && judged.result.outcome !== 'Awaiting',
     ),
     workloadGone: verdicts.some(({ judged }) => judged?.memory.gone && judged.memory.template),
   };

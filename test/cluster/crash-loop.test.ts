@@ -142,6 +142,12 @@ describe.concurrent('side by side', () => {
     await expect.poll(message).toContain('signing-keys');
   });
 
+  test('a Service that selects nothing is Impaired once its bundle has settled', async ({ expect }) => {
+    const { statuses } = await install('mistyped', [app('app:1'), service('front', 'ap')]);
+    await cluster.until('mistyped', verdictIs('Impaired', 'Service mistyped/front'));
+    expect(verdictsIn(statuses)).not.toContain('Broken');
+  });
+
   test('a single crash is no loop', async ({ expect }) => {
     await install('once', [app('hiccup')]);
     await expect.poll(() => restartsIn(cluster, 'once')).toBe(1);
