@@ -38,3 +38,8 @@ rules:
   - apiGroups: [core.rukpak.io]
     resources: [bundledeployments, probesets]
     verbs: [get, list, watch]
+  # The Lease shows whether the controller that wrote those verdicts still runs.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [bundle-health]
+    verbs: [get]

@@ -17,7 +17,7 @@ export function createControllers(options: ControllerOptions & { notify?: Notify
   const install = installController(shared);
   const probesets = probeSetsController(shared);
   const events = new EventRecorder(options, shared.bundles, () => shared.writer.isBusy);
-  const notifications = options.notify && new Notifier(shared, options.notify);
+  const notifications = options.notify && new Notifier(shared, options.notify, () => health.judgedBundles());
   return {
     controllers: {
       watches: watchesController(shared),

@@ -122,7 +122,11 @@ function installOf({ spec, status }: BundleDeployment): Explanation['install'] {
   return { reason: failureReason(record), failed: true, message: failure.message };
 }
 
-function lagWarnings({ metadata: { generation = 0 }, status }: BundleDeployment): string[] {
+function lagWarnings({
+  metadata: { generation = 0, deletionTimestamp },
+  status,
+}: BundleDeployment): string[] {
+  if (deletionTimestamp) return ['it is being deleted, so it is no longer judged'];
   const observed = status?.observedGeneration ?? -1;
   if (observed < 0) return ['no controller has written a status for this bundle yet'];
   return observed < generation

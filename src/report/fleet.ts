@@ -1,3 +1,4 @@
+import { namespaceOf } from '../api/bundle.js';
 import { compareText } from '../api/text.js';
 import type { BundleDeployment } from '../api/types.js';
 import { compareVerdicts } from '../api/verdict.js';
@@ -28,8 +29,9 @@ export interface Fleet {
   recovered?: Summary[];
 }
 
-export function isIn(namespace: string, { status }: BundleDeployment): boolean {
-  return [status, ...(status?.inventory ?? [])].some((each) => each?.namespace === namespace);
+export function isIn(namespace: string, { spec, status }: BundleDeployment): boolean {
+  const places = [{ namespace: namespaceOf(spec) }, status, ...(status?.inventory ?? [])];
+  return places.some((each) => each?.namespace === namespace);
 }
 
 function lastOutageIn(history: Explanation['history']): Summary['lastOutage'] {

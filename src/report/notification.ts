@@ -1,4 +1,4 @@
-import { plural, printable, shellWord, truncate } from '../api/text.js';
+import { plural, printable, truncate } from '../api/text.js';
 import type { BundleDeployment, RootCause } from '../api/types.js';
 import { describeFinding } from './findings.js';
 import { describeRootCause, rootFindingOf } from './root-cause.js';
@@ -39,9 +39,15 @@ function quote(text: string): string {
   return code(text.replace(/\.(?=\p{L}{2})/gu, `.${ZERO_WIDTH_SPACE}`));
 }
 
+/** The API server allows nothing in a bundle's name that needs escaping. */
 function listOf(names: readonly string[]): string {
   const rest = names.length - NAMES_SHOWN;
-  return names.slice(0, NAMES_SHOWN).map(code).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+  return (
+    names
+      .slice(0, NAMES_SHOWN)
+      .map((name) => `\`${name}\``)
+      .join(', ') + (rest > 0 ? ` and ${rest} more` : '')
+  );
 }
 
 function headline(names: readonly string[], predicate: string, { more = false } = {}): string {
@@ -70,7 +76,7 @@ export function brokenNotification(
     `${headline(names, 'Broken', { more })}: ${code(summary)}`,
     finding && `${names.length > 1 ? 'For example: ' : ''}${quote(describeFinding(finding))}`,
     change && `Just changed: ${quote(change)}`,
-    `To look further, run ${code(`kubectl bd explain ${shellWord(first.metadata.name)}`)}`,
+    `To look further, run \`kubectl bd explain ${first.metadata.name}\``,
   ];
   return { text: lines.filter(Boolean).join('\n'), state: 'broken', rootCause, bundles: names };
 }

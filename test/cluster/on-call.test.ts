@@ -227,7 +227,8 @@ describe('afterwards', () => {
     expect((await explain('storefront')).stdout).toMatch(
       /^Warning: .* is stale \(last renewed 2020-01-01T00:00:00Z\).*\nWarning: the status describes generation 1, but the spec is at generation 2\n/,
     );
-    expect((await explain('storefront', '--namespace=default')).stdout).not.toContain('Lease');
+    expect((await explain('storefront', '--controller-namespace=default')).stdout).not.toContain('Lease');
+    expect((await explain('storefront', '--namespace=default')).stdout).toContain('is stale');
 
     await cluster.stopApiServer();
     await expect.poll(latest).toMatch(/^Warning: the watch is down/);

@@ -37,6 +37,11 @@ rules:
   - apiGroups: [core.rukpak.io]
     resources: [bundledeployments, probesets]
     verbs: [get, list, watch]
+  # The Lease shows whether the controller that wrote those verdicts still runs.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [bundle-health]
+    verbs: [get]
 {{- if .Values.observeOnly }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -45,15 +45,14 @@ async function readSubject(transport: Transport, name: string | undefined, scope
   return subject;
 }
 
-/** `-n` filters, except where it has always said where the Lease is: with a name, or as the controller's namespace. */
+/** `-n` filters, unless it names the controller's namespace: then it says where the Lease is. */
 async function namespacesOf(
   transport: Transport,
-  name: string | undefined,
   { namespace, controllerNamespace }: ExplainOptions,
 ): Promise<{ filter?: string; lease: string }> {
   if (!namespace || controllerNamespace)
     return { filter: namespace, lease: controllerNamespace ?? DEFAULT_NAMESPACE };
-  const isLease = name !== undefined || (await isControllerNamespace(transport, namespace));
+  const isLease = await isControllerNamespace(transport, namespace);
   return isLease ? { lease: namespace } : { filter: namespace, lease: DEFAULT_NAMESPACE };
 }
 
@@ -71,7 +70,7 @@ export async function runExplain(name: string | undefined, options: ExplainOptio
   const transport = new Transport(findLogin(options));
   const show = (report: Page): void => print(report, options);
   try {
-    const { filter, lease: namespace } = await namespacesOf(transport, name, options);
+    const { filter, lease: namespace } = await namespacesOf(transport, options);
     const subject = await readSubject(transport, name, {
       cluster: options,
       namespace: filter,

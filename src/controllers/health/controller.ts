@@ -62,9 +62,11 @@ export class HealthController implements Controller {
     return this.cold?.size === 0 ? undefined : "the bundles' objects have not been read yet";
   }
 
-  /** Every bundle, with the status that it was last judged to have, whether or not that could be stored. */
+  /** Every bundle that is not being deleted, with the status that it was last judged to have, whether or not that could be stored. */
   judgedBundles(): Bundle[] {
-    return Array.from(this.shared.bundles.values(), (bundle) => this.loop.unwritten.overlay(bundle));
+    return [...this.shared.bundles.values()]
+      .filter(({ metadata }) => !metadata.deletionTimestamp)
+      .map((bundle) => this.loop.unwritten.overlay(bundle));
   }
 
   staleness(): Staleness {

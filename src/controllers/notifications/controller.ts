@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import { messageOf } from '../../api/text.js';
+import type { BundleDeployment } from '../../api/types.js';
 import { backoff, pause, retryTransient } from '../../kube/backoff.js';
 import { isTransient } from '../../kube/errors.js';
 import type { Shared } from '../caches.js';
@@ -54,6 +55,8 @@ export class Notifier implements Controller {
   constructor(
     private readonly shared: Shared,
     private readonly options: NotifyOptions,
+    /** With their latest verdicts, also those that could not be stored. */
+    private readonly judged: () => Iterable<BundleDeployment>,
   ) {
     this.store = new AnnouncementStore(shared.transport, shared.namespace);
     this.log = shared.log.child({ controller: 'notifications' });
@@ -66,7 +69,7 @@ export class Notifier implements Controller {
       if (!leadership.isLeader() || !bundles.synced) continue;
       const planner = (this.planner ??= await this.load(signal));
       if (!planner || !leadership.isLeader()) continue;
-      const due = planner.plan(bundles.values(), Date.now());
+      const due = planner.plan(this.judged(), Date.now());
       // Each retry takes the next in turn, so that one which the receiver refuses cannot block the others.
       const next = due[this.sends.failures % due.length];
       if (next && this.sends.isDue) await this.send(next);

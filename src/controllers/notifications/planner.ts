@@ -21,8 +21,8 @@ const PARTIAL_RECOVERY_WAIT_MS = 60_000;
 
 /** What the receiver was told of a bundle. */
 export interface Announcement extends WordedCause {
-  /** The bundle has been silenced since, so it is announced again if it is Broken when that ends. */
-  silenced?: boolean;
+  /** The bundle has since been silenced, or has recovered and broken anew, so its next outage is news again. */
+  lapsed?: boolean;
 }
 
 /** A Broken bundle that has yet to be announced. */
@@ -42,6 +42,11 @@ export interface Delivery {
 /** Unlike the verdict, this condition stays while a Broken bundle cannot be judged. */
 function isBroken({ status }: BundleDeployment): boolean {
   return conditionOf(status, 'Installed')?.reason === 'InstallationBroken';
+}
+
+/** A bundle that has just been restored or replaced has no verdict yet. */
+function hasRecovered(bundle: BundleDeployment): boolean {
+  return bundle.status?.health !== undefined && !isBroken(bundle);
 }
 
 function brokenSince({ status }: BundleDeployment): number | undefined {
@@ -80,8 +85,8 @@ export class Planner {
     for (const bundle of bundles) {
       if (!bundle.metadata.deletionTimestamp) this.bundles.set(bundle.metadata.name, bundle);
     }
-    this.findCandidates(now);
     this.findRecoveries(now);
+    this.findCandidates(now);
     return [...this.dueOutages(now), ...this.dueRecoveries(now)];
   }
 
@@ -91,7 +96,7 @@ export class Planner {
     for (const [name, bundle] of this.bundles) {
       if (!isBroken(bundle) || silenceEnd(bundle.metadata, now)) continue;
       const announcement = this.announced.get(name);
-      if (announcement && !announcement.silenced) continue;
+      if (announcement && !announcement.lapsed) continue;
       const cause = keyOfRootCause(wordedCauseOf(bundle).rootCause);
       const dueAt = Math.max(now, (brokenSince(bundle) ?? now) + this.afterMs);
       const known = earlier.get(name) ?? { cause, dueAt, settledAt: now + CAUSE_WAIT_MS };
@@ -105,11 +110,13 @@ export class Planner {
     this.recoveries = new Map();
     for (const [name, announcement] of this.announced) {
       const bundle = this.bundles.get(name);
-      if (bundle && silenceEnd(bundle.metadata, now)) {
-        this.unsaved ||= !announcement.silenced;
-        announcement.silenced = true;
-      } else if (!bundle || !isBroken(bundle)) {
-        this.recoveries.set(name, earlier.get(name) ?? now);
+      const recoveredAt = earlier.get(name) ?? now;
+      const relapsed = bundle && isBroken(bundle) && now - recoveredAt > STRAGGLER_WAIT_MS;
+      if (relapsed || (bundle && silenceEnd(bundle.metadata, now))) {
+        this.unsaved ||= !announcement.lapsed;
+        announcement.lapsed = true;
+      } else if (!bundle || hasRecovered(bundle)) {
+        this.recoveries.set(name, recoveredAt);
       }
     }
   }
@@ -127,7 +134,7 @@ export class Planner {
 
   private outage([first, ...rest]: [Candidate, ...Candidate[]]): Delivery {
     const more = [...this.announced.values()].some(
-      ({ rootCause, silenced }) => !silenced && keyOfRootCause(rootCause) === first.cause,
+      ({ rootCause, lapsed }) => !lapsed && keyOfRootCause(rootCause) === first.cause,
     );
     const notification = brokenNotification([first.bundle, ...rest.map(({ bundle }) => bundle)], { more });
     const confirm = (): void => {
@@ -145,7 +152,7 @@ export class Planner {
       const names = incident.map(([name]) => name).sort();
       const recovered = names.filter((name) => this.recoveries.has(name));
       const remaining = names.filter(
-        (name) => !this.recoveries.has(name) && !this.announced.get(name)?.silenced,
+        (name) => !this.recoveries.has(name) && !this.announced.get(name)?.lapsed,
       );
       const ages = recovered.map((name) => now - (this.recoveries.get(name) ?? now));
       const whole =

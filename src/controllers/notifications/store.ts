@@ -15,7 +15,7 @@ const KEY = 'announced.json.gz';
 
 const storedSchema = z.record(
   z.string(),
-  z.object({ rootCause: rootCauseSchema, summary: z.string(), silenced: z.boolean().optional() }),
+  z.object({ rootCause: rootCauseSchema, summary: z.string(), lapsed: z.boolean().optional() }),
 );
 
 /** What the receiver was told, by bundle, kept in a ConfigMap for the next leader. */

@@ -5,6 +5,7 @@ import { shellWord } from '../../../src/api/text.js';
 import type { Finding, Health, Memory } from '../../../src/api/types.js';
 import { commandsFor, undoFor } from '../../../src/report/commands.js';
 import { explanationOf } from '../../../src/report/explanation.js';
+import { isIn } from '../../../src/report/fleet.js';
 import { leaseWarning } from '../../../src/cli/explain/lease.js';
 import { nearNames } from '../../../src/cli/explain/suggest.js';
 import { ageOf, wantsColour } from '../../../src/cli/terminal.js';
@@ -190,4 +191,18 @@ test.for<[boolean | undefined, NodeJS.ProcessEnv, boolean]>([
   [undefined, {}, false],
 ])('with a terminal %s and %j, colour is %s', ([isTTY, env, expected]) => {
   expect(wantsColour({ isTTY }, env)).toBe(expected);
+});
+
+test('warns that a bundle which is being deleted is no longer judged', () => {
+  const bundle = bundleWith(judged());
+  bundle.metadata.deletionTimestamp = SINCE;
+  expect(explanationOf(bundle).warnings).toEqual([expect.stringContaining('no longer judged')]);
+});
+
+test("a bundle with no status is in its spec's namespace", () => {
+  const bundle = {
+    ...bundleWith({}),
+    spec: { observe: { helmRelease: { name: 'cart', namespace: 'shop' } } },
+  };
+  expect(['shop', 'blog'].map((namespace) => isIn(namespace, bundle))).toEqual([true, false]);
 });

@@ -12,7 +12,7 @@ import { startReceiver } from '../../support/receiver.js';
 const timeAt = (second: number) => new Date(second * 1000).toISOString();
 
 /** `node` and `quota` are shared causes. `own` lies in the bundle, as every cause does before it is looked into. */
-type State = 'node' | 'quota' | 'own' | 'unknown' | 'healthy' | 'deleted';
+type State = 'node' | 'quota' | 'own' | 'unknown' | 'healthy' | 'deleted' | 'restored';
 
 /** The second from which a bundle is in each state, and the seconds between which it is silenced. */
 type Life = Record<number, State> & { silence?: [number, number] };
@@ -21,6 +21,7 @@ function bundleAt(name: string, { silence, ...states }: Life, second: number): B
   const past = Object.entries<State>(states).filter(([from]) => Number(from) <= second);
   const state = past.at(-1)?.[1] ?? 'healthy';
   if (state === 'deleted') return [];
+  if (state === 'restored') return [bundleWith({}, name)];
   const history = past.map(([from, each]) => ({
     state: ({ healthy: 'Healthy', unknown: 'Unknown' } as const)[each as string] ?? ('Broken' as const),
     time: timeAt(Number(from)),
@@ -108,6 +109,18 @@ describe('what is sent, and when', () => {
       ['120 broken node ab', '260 recovered node a', '405 recovered node b'],
     ],
     [
+      'a new outage is news, also while the recovery before it waits for the others',
+      { a: { 0: 'node', 200: 'healthy', 250: 'quota' }, b: { 0: 'node' } },
+      {},
+      ['120 broken node ab', '370 broken quota a'],
+    ],
+    [
+      'a bundle that has lost its status has not recovered',
+      { a: { 0: 'own', 200: 'restored', 230: 'own' } },
+      {},
+      ['120 broken own a'],
+    ],
+    [
       'a moment of health is no recovery',
       { a: { 0: 'own', 200: 'healthy', 203: 'own' } },
       {},
@@ -193,6 +206,11 @@ describe('the text', () => {
       '`Deployment shop/web: 0/1 available`',
       'To look further, run `kubectl bd explain shop`',
     ]);
+  });
+
+  test('keeps a name whole that looks like a host name, so that it can be copied', () => {
+    const { text } = brokenNotification([bundleWith(judged(finding({})), 'www.site')], { more: false });
+    expect(text).toContain('`kubectl bd explain www.site`');
   });
 
   test('holds no mention and no link, whatever the cluster says', () => {
