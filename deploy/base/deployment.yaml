@@ -99,7 +99,7 @@ spec:
               drop: [ALL]
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
-            # Git sources are fetched here.
+            # The rest of the file system is read-only.
             - name: tmp
               mountPath: /tmp
       volumes:

@@ -31,7 +31,12 @@ export function createControllers(options: ControllerOptions & { notify?: Notify
     gauges: {
       bundles: () => health.judgedBundles(),
       staleness: () => health.staleness(),
-      queues: () => ({ health: health.queue.gauges, install: install.gauges, probesets: probesets.gauges }),
+      queues: () => ({
+        health: health.queue.gauges,
+        install: install.gauges,
+        probesets: probesets.gauges,
+        ...(discovery && { discovery: discovery.queue.gauges }),
+      }),
       watches: () => shared.cache.describe(),
     },
   };
