@@ -10,10 +10,11 @@ afterAll(() => rmSync(directory, { recursive: true }));
 
 /**
  * The `Installed` and `Healthy` conditions of the bundle, as `status/reason`. `c` is `b` with another cause and
- * another team, and `q` is `b` during a silence.
+ * another team, `q` is `b` during a silence, and `w` is `h` while a status cannot be written.
  */
 const STATES: Record<string, string[]> = {
   h: ['True/InstallationSucceeded', 'True/Healthy'],
+  w: ['True/InstallationSucceeded', 'True/Healthy'],
   i: ['True/InstallationSucceeded', 'True/Impaired'],
   p: ['True/InstallationSucceeded', 'Unknown/Progressing'],
   u: ['True/InstallationSucceeded', 'Unknown/ProbeError'],
@@ -50,6 +51,7 @@ function seriesOf(instance: string, minutes: string, target = '') {
     }
     add('process_start_time_seconds', '', started);
     add('bundle_health_leader', '', Number(letter !== 's'));
+    add('bundle_health_unwritten_statuses', '', Number(letter === 'w'));
     if (!STATES[letter]) return;
     STATES[letter].forEach((condition, index) => {
       const [status, reason] = condition.split('/');
@@ -120,6 +122,7 @@ const SCENARIOS: [string, string[], Record<string, string>][] = [
     { BundleFlapping: '12- 8F' },
   ],
   ['deleting a bundle ends its flapping', [`${FLAPS} 1h 1b 6h 2n`], { BundleFlapping: '12- 2F 2-' }],
+  ['a status that cannot be written', ['2h 1w 1h 4w 2h'], { BundleStatusStale: '6- 2F 2-' }],
   ['no leader', ['2h 7s 2h', '11s'], { BundleHealthNoLeader: '7- 2F 2-' }],
   ['a crash loop', ['1h 2. 1s 2. 1s 2. 2h'], { BundleHealthNoLeader: '6- 3F 2-' }],
   ['no controller', ['2h 8. 2h'], { BundleHealthDown: '7- 3F 2-' }],
