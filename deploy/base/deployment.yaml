@@ -89,7 +89,7 @@ spec:
           resources:
             requests:
               cpu: 50m
-              memory: 200Mi
+              memory: 256Mi
             limits:
               memory: 1Gi
           securityContext:

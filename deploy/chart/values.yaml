@@ -11,7 +11,7 @@ replicas: 2
 resources:
   requests:
     cpu: 50m
-    memory: 200Mi
+    memory: 256Mi
   limits:
     memory: 1Gi
 
