@@ -5,7 +5,7 @@ import type { LeaseTiming } from '../kube/leader-election.js';
 import type { BindAddress } from '../manager/http.js';
 import type { RunOptions } from '../manager/run.js';
 import { notifyUrlFlag, notifyUrlOf } from './notify-url.js';
-import { duration, repeatable } from './parsers.js';
+import { duration, namespaceName, repeatable } from './parsers.js';
 
 const LONGEST_DURATION = '24h';
 
@@ -51,11 +51,6 @@ function period(text: string): number {
   const milliseconds = duration(text);
   if (milliseconds >= 1 && milliseconds <= duration(LONGEST_DURATION)) return milliseconds;
   throw new InvalidArgumentError(`It must be between 1ms and ${LONGEST_DURATION}.`);
-}
-
-function namespaceName(text: string): string {
-  if (/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(text)) return text;
-  throw new InvalidArgumentError('A namespace is up to 63 lower-case letters, digits and inner dashes.');
 }
 
 function labelKeys(text: string, earlier: string[] = []): string[] {

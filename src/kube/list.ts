@@ -64,9 +64,14 @@ export async function list(
   }
 }
 
+/** A field selector that requires each field to have its value. Fields with no value are left out. */
+export function formatFields(fields: Record<string, string | undefined>): string {
+  return Object.entries(fields)
+    .flatMap(([path, value]) => (value === undefined ? [] : `${path}=${value.replace(/[\\,=]/g, '\\$&')}`))
+    .join();
+}
+
 /** The `fieldSelector` parameter for a query's fields and name. */
 export function fieldSelectorOf({ fields, name }: Pick<Query, 'fields' | 'name'>): string {
-  return Object.entries({ ...fields, ...(name && { 'metadata.name': name }) })
-    .map(([path, value]) => `${path}=${value.replace(/[\\,=]/g, '\\$&')}`)
-    .join();
+  return formatFields({ ...fields, ...(name && { 'metadata.name': name }) });
 }

@@ -1,8 +1,8 @@
 import type { KubeObject } from '../api/object.js';
 import { ConnectionError, hasCode, TimeoutError } from './errors.js';
-import type { Collection } from './list.js';
+import { formatFields, type Collection } from './list.js';
 import type { Transport } from './transport.js';
-import { formatFields, requestWatch, type WatchRequest } from './watch-request.js';
+import { requestWatch, type WatchRequest } from './watch-request.js';
 
 const CANARY_TIMEOUT_MS = 10_000;
 const NAMESPACES = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces', namespaced: false };

@@ -49,13 +49,6 @@ export async function requestWatch(
   await transport.stream(request, splitLines(onLine), onOpen);
 }
 
-/** A field selector that requires each field to have its value. Fields with no value are left out. */
-export function formatFields(fields: Record<string, string | undefined>): string {
-  return Object.entries(fields)
-    .flatMap(([path, value]) => (value === undefined ? [] : `${path}=${value.replace(/[\\,=]/g, '\\$&')}`))
-    .join();
-}
-
 function splitLines(onLine: (line: Buffer) => void): (chunk: Buffer) => void {
   let partial: Buffer[] = [];
   return (chunk) => {

@@ -3,10 +3,9 @@ import type { KubeObject } from '../../api/object.js';
 import { messageOf } from '../../api/text.js';
 import { backoff, pause } from '../backoff.js';
 import { TimeoutError } from '../errors.js';
-import { list, type Collection } from '../list.js';
+import { fieldSelectorOf, list, type Collection } from '../list.js';
 import type { Resource } from '../resource.js';
 import type { Transport } from '../transport.js';
-import { formatFields } from '../watch-request.js';
 import { trim } from './trim.js';
 import { matcherOf } from './view-index.js';
 import type { View } from './view.js';
@@ -87,12 +86,12 @@ export class Loader {
       return this.loadFromAll(light, { resource, namespace: this.host.namespace, metadataOnly });
     }
     const loads = waiting.slice(0, PARALLEL_LISTS).map((view) => {
-      const { namespace, name, selector, fields, fullObject } = view.query;
+      const { namespace, selector, fullObject } = view.query;
       return this.load([view], {
         resource,
         namespace,
         labelSelector: formatSelector(selector),
-        fieldSelector: formatFields({ ...fields, ...(name && { 'metadata.name': name }) }),
+        fieldSelector: fieldSelectorOf(view.query),
         metadataOnly: metadataOnly && !fullObject,
       });
     });
