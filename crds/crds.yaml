@@ -2864,4 +2864,37 @@ spec:
                       - selected
                       - failing
                   description: What each probe finds. One that selects nothing may have a mistake in its selector.
+                shards:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      lease:
+                        type: string
+                        description: The name of the shard's Lease.
+                      probes:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                              description: The probe's name.
+                            selected:
+                              type: integer
+                              description: How many objects it selects, in all bundles together.
+                              format: int64
+                            failing:
+                              type: integer
+                              description: How many of those do not pass it.
+                              format: int64
+                          required:
+                            - name
+                            - selected
+                            - failing
+                        description: What each probe finds in that shard's bundles.
+                    required:
+                      - lease
+                      - probes
+                  description: The part of those counts that each running shard adds. Absent unless the controller is sharded.
               description: Whether the probes compile, and what they find.

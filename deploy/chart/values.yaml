@@ -7,6 +7,10 @@ image:
 
 replicas: 2
 
+# Names, such as [shard1, shard2]. Each gets a Deployment of that many replicas, for the bundles whose label
+# core.rukpak.io/shard has that name. The main Deployment keeps the bundles without the label. See docs/sharding.md.
+shards: []
+
 # There is no CPU limit, because throttling would delay verdicts just when an outage makes work.
 resources:
   requests:

@@ -10,7 +10,8 @@ spec:
         # Only the leader exports a bundle's series, so they vanish at a change of leader and return on another
         # pod. This keeps each bundle's newest state, with the time it was scraped as the value, for up to 15
         # minutes while no leader reports. A leader that is past its first minute has listed every bundle, so a
-        # bundle that it does not report has been deleted.
+        # bundle that it does not report has been deleted. Under shards it may instead be another shard's: its state is
+        # then kept for two minutes, by when it has either appeared there or is reported as unhandled.
         - record: bundle:bundle_health_condition:last_seen
           expr: |
             topk by (cluster, name, type) (1,
@@ -22,6 +23,8 @@ spec:
                   unless on (cluster, job, instance) process_start_time_seconds > time() - 60
                 )
               )
+              or (bundle:bundle_health_condition:last_seen > time() - 120 and on (cluster) bundle_health_shard_info)
+              or (bundle:bundle_health_condition:last_seen and on (cluster, name) present_over_time(bundle_health_unhandled[2m]))
             )
 
         # The next three rules have one series for a bundle, from the first alternative that has one.
@@ -179,6 +182,29 @@ spec:
             description: A status may say Healthy though the bundle is not. The leader's log names the cause.
             runbook: docs/alerting.md#bundlestatusstale
             runbook_url: docs/alerting.md#bundlestatusstale
+
+        # This is also the alert for one shard that is down or has no leader. The next two are for all of them at once.
+        - alert: BundleUnhandled
+          expr: count by (cluster) (group by (cluster, name) (bundle_health_unhandled))
+          for: 2m
+          labels:
+            severity: critical
+          annotations:
+            summary: No running shard of bundle-health selects {{ $value }} of the BundleDeployments.
+            description: Their outages go unreported. A shard is down, or their labels match no shard's selector.
+            runbook: docs/alerting.md#bundleunhandled
+            runbook_url: docs/alerting.md#bundleunhandled
+
+        - alert: BundleShardsOverlap
+          expr: max by (cluster, lease) (bundle_health_shard_overlap) > 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: The shard {{ $labels.lease }} leaves {{ $value }} of its bundles to another that selects them too.
+            description: Each of those bundles is still handled, by one shard. The log of this shard names the other.
+            runbook: docs/alerting.md#bundleshardsoverlap
+            runbook_url: docs/alerting.md#bundleshardsoverlap
 
         # The look-back covers a crash loop, in which scrapes come and go. It is shorter than `for`, so a
         # controller that is gone altogether raises only the next alert.

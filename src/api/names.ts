@@ -35,6 +35,10 @@ export const DISCOVERED_LABEL = `${GROUP}/discovered`;
 export const DISCOVERED_FROM_ANNOTATION = `${GROUP}/discovered-from`;
 /** On a Namespace: `false` makes discovery pass it over. */
 export const DISCOVER_LABEL = `${GROUP}/discover`;
+/** On a BundleDeployment: the name of its shard, in the shipped manifests. `--shard-selector` may use any label. */
+export const SHARD_LABEL = `${GROUP}/shard`;
+/** On a shard's Lease: its selector. */
+export const SHARD_SELECTOR_ANNOTATION = `${GROUP}/shard-selector`;
 
 export const LIMITS = {
   unpackedBytes: 64 * 1024 * 1024,

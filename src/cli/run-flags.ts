@@ -1,11 +1,12 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { selectorProblem } from '../api/labels.js';
+import { selectorProblem, type LabelSelector } from '../api/labels.js';
 import { CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../api/names.js';
+import { shardFor } from '../api/shard.js';
 import type { LeaseTiming } from '../kube/leader-election.js';
 import type { BindAddress } from '../manager/http.js';
 import type { RunOptions } from '../manager/run.js';
 import { notifyUrlFlag, notifyUrlOf } from './notify-url.js';
-import { duration, namespaceName, repeatable } from './parsers.js';
+import { duration, labelSelector, namespaceName, repeatable } from './parsers.js';
 
 const LONGEST_DURATION = '24h';
 
@@ -22,6 +23,7 @@ export interface RunFlags {
   logLevel: string;
   healthProbeBindAddress: BindAddress | false;
   metricsBindAddress: BindAddress | false;
+  shardSelector?: LabelSelector;
   leaderElect: boolean;
   leaderElectLeaseDuration: number;
   leaderElectRenewDeadline: number;
@@ -100,6 +102,10 @@ export function runFlags(): Option[] {
       ':8081',
     ),
     parsed('--metrics-bind-address <address>', 'for /metrics; 0 for none', bindAddress, ':8080'),
+    new Option(
+      '--shard-selector <selector>',
+      'handle only the bundles with these labels, under a Lease of their own; implies --leader-elect',
+    ).argParser(labelSelector),
     toggle('--leader-elect', 'write only while holding a Lease, so that several replicas can run'),
     parsed(
       '--leader-elect-lease-duration <duration>',
@@ -141,7 +147,8 @@ export function runOptions(flags: RunFlags): RunOptions {
     mirrors: new Map(flags.registryMirror?.map(mirror)),
     health: flags.healthProbeBindAddress || undefined,
     metrics: flags.metricsBindAddress || undefined,
-    election: flags.leaderElect ? leaseTiming(flags) : undefined,
+    election: flags.leaderElect || flags.shardSelector ? leaseTiming(flags) : undefined,
+    shard: flags.shardSelector && shardFor(flags.shardSelector),
     webhook: webhook(flags),
     notify: url && { url, afterMs: flags.notifyAfter },
   };

@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import type { Shard } from '../api/shard.js';
 import type { BundleDeployment } from '../api/types.js';
 import type { Verdict } from '../api/verdict.js';
 import type { Transport } from '../kube/transport.js';
@@ -48,6 +49,16 @@ export interface Gauges {
   watches(): { kind: string; objects: number }[];
   /** What keeps the stored statuses from being current. */
   staleness?(): Staleness;
+  /** Only with `--shard-selector`. */
+  shard?: () => ShardState;
+}
+
+export interface ShardState {
+  shard: Shard;
+  /** How many bundles it selects, but leaves to another shard that selects them too. */
+  overlap: number;
+  /** The names of the bundles that no running shard selects. */
+  unhandled: string[];
 }
 
 export interface Staleness {
@@ -57,9 +68,25 @@ export interface Staleness {
   informers: { kind: string; stale: boolean }[];
 }
 
-export interface ControllerOptions {
-  transport: Transport;
+/** The right to write that one Lease gives. */
+export interface Role {
   leadership: Leadership;
+  /** It refuses to write unless this replica leads. */
+  transport: Transport;
+}
+
+export interface Sharding {
+  shard: Shard;
+  /** How long a bundle may be without a shard before its status says so. */
+  graceMs: number;
+  /** These cover the whole cluster, so each has a Lease of its own, for which the replicas that have its flag campaign. */
+  discovery?: Role;
+  notifications?: Role;
+}
+
+export interface ControllerOptions extends Role {
+  /** Only with `--shard-selector`. */
+  sharding?: Sharding;
   instruments: Instruments;
   log: Logger;
   /** The controller's own namespace. */

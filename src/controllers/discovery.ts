@@ -1,23 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
 import { BUNDLE_DEPLOYMENTS, CONTROLLER_NAME, DISCOVERED_FROM_ANNOTATION } from '../api/names.js';
+import { labelsFor } from '../api/shard.js';
 import { messageOf } from '../api/text.js';
 import { bundleFor, discoveredFrom, namesFor } from '../discovery/bundles.js';
 import { findApplications, idOf, type DiscoveryResult, type Found } from '../discovery/find.js';
-import { isRemoved } from '../discovery/removal.js';
 import type { Subscriptions } from '../kube/cache/object-cache.js';
 import { hasCode, ignoreNotFound } from '../kube/errors.js';
-import { ListReader } from '../kube/list-reader.js';
 import { mergePatch } from '../kube/merge-patch.js';
 import { MERGE_PATCH, pathOf } from '../kube/resource.js';
 import type { Bundle } from './bundles.js';
 import type { Shared } from './caches.js';
 import type { Controller } from './controller.js';
+import { handWrittenIn, REMOVAL_MS, type Uninstalls } from './uninstalls.js';
 import { WorkQueue } from './work-queue.js';
 
 /** The whole cluster is one key, so changes are gathered for this long before it is looked at again. */
 const GATHER_MS = 250;
-/** A bundle that is due for deletion raises no alarm for this long. If it is still there then, it tells the truth. */
-const REMOVAL_MS = 60_000;
 const KEY = 'cluster';
 
 /** Keeps one observing BundleDeployment for each application in the cluster. */
@@ -25,13 +23,14 @@ export class DiscoveryController implements Controller {
   readonly queue: WorkQueue;
   private readonly subscriptions: Subscriptions;
   private gathering?: NodeJS.Timeout;
-  /** By uid: since when a bundle has been known to be due for deletion, on the monotonic clock. */
-  private readonly removed = new Map<string | undefined, number>();
   /** Bundles that were checked in exactly this state, and whose objects are still there without their record. */
   private readonly remaining = new WeakSet<Bundle>();
   private lastWarning = '';
 
-  constructor(private readonly shared: Shared) {
+  constructor(
+    private readonly shared: Shared,
+    private readonly uninstalls: Uninstalls,
+  ) {
     const { bundles, cache, leadership, instruments, log } = shared;
     this.subscriptions = cache.subscriptions(() => this.schedule());
     this.queue = new WorkQueue({
@@ -44,10 +43,8 @@ export class DiscoveryController implements Controller {
       log,
     });
     bundles.onSynced(() => this.schedule());
-    bundles.onChange((_name, before, after) => {
-      if (!after) this.removed.delete(before?.metadata.uid);
-      this.schedule();
-    });
+    bundles.onChange(() => this.schedule());
+    uninstalls.onFound = (): void => this.schedule();
     leadership.onChange(() => this.schedule());
   }
 
@@ -61,16 +58,6 @@ export class DiscoveryController implements Controller {
     return this.queue.liveness();
   }
 
-  /**
-   * Whether a bundle that is about to turn Broken is only being uninstalled. The deletion of its objects can arrive before
-   * anything that says so, and therefore the API server is asked.
-   */
-  async isUninstalled(bundle: Bundle): Promise<boolean> {
-    if (!discoveredFrom(bundle) || !(await this.confirmRemoval(bundle))) return false;
-    this.schedule();
-    return performance.now() - (this.removed.get(bundle.metadata.uid) ?? 0) < REMOVAL_MS;
-  }
-
   private schedule(): void {
     this.gathering ??= setTimeout(() => {
       this.gathering = undefined;
@@ -78,25 +65,10 @@ export class DiscoveryController implements Controller {
     }, GATHER_MS);
   }
 
-  private handWritten(): Bundle[] {
-    return [...this.shared.bundles.values()].filter(
-      (bundle) => !discoveredFrom(bundle) && !bundle.metadata.deletionTimestamp,
-    );
-  }
-
-  private async confirmRemoval(bundle: Bundle): Promise<boolean> {
-    const { transport, discovery } = this.shared;
-    const removed = await isRemoved(bundle, new ListReader(transport, false, discovery), this.handWritten());
-    const { uid } = bundle.metadata;
-    if (removed) this.removed.set(uid, this.removed.get(uid) ?? performance.now());
-    else this.removed.delete(uid);
-    return removed;
-  }
-
   private async reconcile(signal: AbortSignal): Promise<number | undefined> {
     const { bundles, leadership } = this.shared;
     if (!bundles.synced) return undefined;
-    const result = findApplications(this.subscriptions, { handWritten: this.handWritten() });
+    const result = findApplications(this.subscriptions, { handWritten: handWrittenIn(bundles) });
     this.subscriptions.sweep();
     this.warn(result);
     // Without the namespaces, nothing says which of them have opted out.
@@ -137,10 +109,12 @@ export class DiscoveryController implements Controller {
   }
 
   private async create(found: Found): Promise<void> {
-    const { transport, bundles, copyLabels, log } = this.shared;
+    const { transport, bundles, shards, copyLabels, log } = this.shared;
     for (const name of namesFor(found).filter((candidate) => !bundles.get(candidate))) {
       const body = bundleFor(found, name, copyLabels);
       body.metadata.annotations = { [DISCOVERED_FROM_ANNOTATION]: idOf(found) };
+      if (shards && !shards.ownerOf(body.metadata))
+        body.metadata.labels = { ...labelsFor(shards.own), ...body.metadata.labels };
       try {
         await transport.json({
           method: 'POST',
@@ -185,7 +159,7 @@ export class DiscoveryController implements Controller {
     const { name, uid, resourceVersion, deletionTimestamp } = bundle.metadata;
     const unsure = unread.has(discoveredFrom(bundle)?.source ?? '') || this.remaining.has(bundle);
     if (deletionTimestamp || (unsure && !passedOver.has(id))) return;
-    if (!passedOver.has(id) && !(await this.confirmRemoval(bundle))) {
+    if (!passedOver.has(id) && !(await this.uninstalls.confirm(bundle))) {
       this.remaining.add(bundle);
       return void setTimeout(() => this.remaining.delete(bundle) && this.schedule(), REMOVAL_MS / 4).unref();
     }

@@ -3,7 +3,7 @@ import { CONTROLLER_NAME, PROBE_SETS } from '../api/names.js';
 import { plural } from '../api/text.js';
 import type { ProbeSet } from '../api/types.js';
 import { mergeConditions, type ConditionText } from '../report/conditions.js';
-import { ignoreNotFound } from '../kube/errors.js';
+import { hasCode, ignoreNotFound } from '../kube/errors.js';
 import { MERGE_PATCH, pathOf } from '../kube/resource.js';
 import type { Probe } from '../probes/compile.js';
 import type { Shared } from './caches.js';
@@ -13,7 +13,8 @@ import { WorkQueue } from './work-queue.js';
 /** Counts change with every verdict, so they are gathered for this long before they are written. */
 const GATHER_MS = 2000;
 
-type Counts = NonNullable<NonNullable<ProbeSet['status']>['probes']>;
+type Status = NonNullable<ProbeSet['status']>;
+type Counts = NonNullable<Status['probes']>;
 
 function validity(probes: readonly Probe[], counts: Counts = []): ConditionText {
   const problems = probes.flatMap(({ spec, error }) => (error ? `probe "${spec.name}": ${error}` : []));
@@ -28,43 +29,61 @@ function validity(probes: readonly Probe[], counts: Counts = []): ConditionText 
   };
 }
 
-async function writeStatus(
-  { transport, tally }: Shared,
-  set: CompiledProbeSet,
-  signal: AbortSignal,
-): Promise<void> {
+/** Each shard stores its own part of the counts, and adds up the parts of all that are running. */
+function countsFor(
+  { tally, shards }: Shared,
+  { metadata, spec, status }: CompiledProbeSet,
+): Pick<Status, 'probes' | 'shards'> {
+  if (!tally.complete) return { probes: status?.probes, shards: status?.shards };
+  const own = spec.probes.map(({ name }) => ({ name, ...tally.totalOf(`${metadata.name}/${name}`) }));
+  if (!shards) return { probes: own };
+  const parts = shards.all.flatMap(({ lease }) =>
+    lease === shards.own.lease
+      ? { lease, probes: own }
+      : (status?.shards?.find((part) => part.lease === lease) ?? []),
+  );
+  const sum = (name: string, count: 'selected' | 'failing'): number =>
+    parts.reduce((total, { probes }) => total + (probes.find((each) => each.name === name)?.[count] ?? 0), 0);
+  const probes = own.map(({ name }) => ({
+    name,
+    selected: sum(name, 'selected'),
+    failing: sum(name, 'failing'),
+  }));
+  return { probes, shards: parts };
+}
+
+async function writeStatus(shared: Shared, set: CompiledProbeSet, signal: AbortSignal): Promise<void> {
   const { name, resourceVersion, generation: observedGeneration = 0 } = set.metadata;
-  const probes = tally.complete
-    ? set.spec.probes.map((probe) => ({ name: probe.name, ...tally.totalOf(`${name}/${probe.name}`) }))
-    : set.status?.probes;
+  const { probes, shards } = countsFor(shared, set);
   const conditions = mergeConditions(
     set.status?.conditions,
     { Valid: validity(set.probes, probes) },
     observedGeneration,
     Date.now(),
   );
-  const status = { observedGeneration, conditions, ...(probes && { probes }) };
+  const status = { observedGeneration, conditions, ...(probes && { probes }), ...(shards && { shards }) };
   if (isDeepStrictEqual(status, set.status)) return;
-  await transport
+  await shared.transport
     .json({
       method: 'PATCH',
       path: `${pathOf(PROBE_SETS, { name })}/status`,
       query: { fieldManager: CONTROLLER_NAME },
       headers: MERGE_PATCH,
-      body: { metadata: { resourceVersion }, status },
+      body: { metadata: { resourceVersion }, status: { shards: null, ...status } },
       signal,
     })
-    .catch(ignoreNotFound);
+    // A conflict with another shard is routine, and that shard's write queues this ProbeSet again.
+    .catch((error: unknown) => (shared.shards && hasCode(error, 409)) || ignoreNotFound(error));
 }
 
 /** Keeps each ProbeSet's `Valid` condition, and the counts of what its probes find. */
 export function probeSetsController(shared: Shared): WorkQueue {
-  const { probeSets, leadership, tally, instruments, log } = shared;
+  const { probeSets, leadership, shards, tally, instruments, log } = shared;
   const queue = new WorkQueue({
     name: 'probesets',
     async reconcile(name, signal) {
       const set = probeSets.get(name);
-      if (set && leadership.isLeader()) await writeStatus(shared, set, signal);
+      if (set && leadership.isLeader() && !shards?.isOverruled) await writeStatus(shared, set, signal);
       return undefined;
     },
     workers: 2,
@@ -74,13 +93,18 @@ export function probeSetsController(shared: Shared): WorkQueue {
     instruments,
     log,
   });
-  probeSets.onChange((name) => queue.add(name));
   let gathering: NodeJS.Timeout | undefined;
   const addAll = (): void => {
     gathering = undefined;
     for (const name of probeSets.names()) queue.add(name);
   };
+  const gather = (): void => void (gathering ??= setTimeout(addAll, GATHER_MS).unref());
+  // Shards that disagree for a moment on which of them are running must not answer each other's writes at once.
+  probeSets.onChange((name, before, after) =>
+    shards && before?.probes === after?.probes ? gather() : queue.add(name),
+  );
   leadership.onChange(addAll);
-  tally.onChange = (): void => void (gathering ??= setTimeout(addAll, GATHER_MS).unref());
+  shards?.onChange(gather);
+  tally.onChange = gather;
   return queue;
 }

@@ -10,23 +10,32 @@ export type InformerListener<T> = (name: string, before: T | undefined, after: T
 export interface InformerOptions<T> {
   transport: Transport;
   resource: Resource;
+  /** Required for a namespaced kind. */
+  namespace?: string;
+  /** For the API server. It is asked for at each list. */
+  labelSelector?(): string;
+  /** Narrows that down, and is also applied to the replies that `update` stores. Call `reselect` when it changes. */
+  selects?(object: T): boolean;
   /** Turns an object into what is kept of it; undefined leaves it out. */
   keep(object: KubeObject, before: T | undefined): T | undefined;
   onError(kind: string, error: unknown): void;
 }
 
-/** Every object of one cluster-scoped kind, by name. An object is never replaced by an older version of itself. */
+/** The objects of one kind, by name. An object is never replaced by an older version of itself. */
 export class Informer<T extends KubeObject> {
   /** The first list has been read. */
   synced = false;
   /** Since when, on the monotonic clock, the watch has had no failure. Infinity during one. */
   connectedSince = Infinity;
+  /** The names of the objects that the API server sent and `selects` left out. */
+  readonly passedOver = new Set<string>();
   /** During a failure: when the objects stop counting as current. */
   private staleAt = Infinity;
   private readonly objects = new Map<string, T>();
   private readonly listeners: InformerListener<T>[] = [];
   private readonly syncListeners: (() => void)[] = [];
   private loop?: WatchLoop;
+  private listing?: AbortController;
 
   constructor(private readonly options: InformerOptions<T>) {}
 
@@ -39,10 +48,17 @@ export class Informer<T extends KubeObject> {
     return performance.now() >= this.staleAt;
   }
 
-  start(): WatchLoop {
+  get isStarted(): boolean {
+    return this.loop !== undefined;
+  }
+
+  /** Lists and watches. If it is doing so already, it begins again, and listeners hear only of the difference. */
+  start(): void {
     const { transport, resource } = this.options;
+    this.stop();
+    const { signal } = (this.listing = new AbortController());
     this.loop = new WatchLoop(resource.kind, transport, {
-      sync: () => this.relist(),
+      sync: () => this.relist(signal),
       onEvent: ({ type, object }) => this.absorb(object, type === 'DELETED'),
       onOpen: () => {
         this.connectedSince = Math.min(this.connectedSince, performance.now());
@@ -54,7 +70,21 @@ export class Informer<T extends KubeObject> {
         this.options.onError(resource.kind, error);
       },
     });
-    return this.loop;
+  }
+
+  stop(): void {
+    this.loop?.stop();
+    this.listing?.abort();
+  }
+
+  /** A fault of the watch that only a restart of the process would cure. */
+  problem(): string | undefined {
+    return this.loop?.problem();
+  }
+
+  /** Drops the objects that `selects` no longer accepts. Those that it has come to accept arrive with the next list. */
+  reselect(): void {
+    for (const [name, object] of this.objects) this.select(name, object);
   }
 
   get(name: string): T | undefined {
@@ -87,11 +117,19 @@ export class Informer<T extends KubeObject> {
     const before = this.objects.get(name);
     const known = before?.metadata.resourceVersion;
     if (before && (deleted ? isLater(known, resourceVersion) : !isLater(resourceVersion, known))) return;
-    this.replace(name, deleted ? undefined : this.options.keep(object, before));
+    this.select(name, deleted ? undefined : this.options.keep(object, before));
+  }
+
+  private select(name: string, object: T | undefined): void {
+    const rejected = object !== undefined && this.options.selects?.(object) === false;
+    if (rejected) this.passedOver.add(name);
+    else this.passedOver.delete(name);
+    this.replace(name, rejected ? undefined : object);
   }
 
   private replace(name: string, after: T | undefined): void {
     let before = this.objects.get(name);
+    if (before === after) return;
     if (before && after && before.metadata.uid !== after.metadata.uid) {
       // The name now belongs to another object, so listeners are first told that the old one was deleted.
       this.replace(name, undefined);
@@ -99,12 +137,14 @@ export class Informer<T extends KubeObject> {
     }
     if (after) this.objects.set(name, after);
     else this.objects.delete(name);
-    if (before ?? after) for (const listener of this.listeners) listener(name, before, after);
+    for (const listener of this.listeners) listener(name, before, after);
   }
 
-  private async relist(): Promise<Listed> {
-    const { transport, resource } = this.options;
-    const unseen = new Map(this.objects);
+  private async relist(signal: AbortSignal): Promise<Listed> {
+    const { transport, resource, namespace } = this.options;
+    const collection = { resource, namespace, labelSelector: this.options.labelSelector?.() };
+    const unseen = new Map<string, T | undefined>(this.objects);
+    for (const name of this.passedOver) unseen.set(name, undefined);
     let sample: Listed['sample'];
     const visit = (object: KubeObject): void => {
       const { name, resourceVersion } = object.metadata;
@@ -117,12 +157,12 @@ export class Informer<T extends KubeObject> {
       if (known && restored) this.replace(name, undefined);
       this.absorb(object);
     };
-    const resourceVersion = await list(transport, { resource }, visit, this.loop?.signal);
-    for (const name of unseen.keys()) this.replace(name, undefined);
+    const resourceVersion = await list(transport, collection, visit, signal);
+    for (const name of unseen.keys()) this.select(name, undefined);
     if (!this.synced) {
       this.synced = true;
       for (const listener of this.syncListeners) listener();
     }
-    return { collection: { resource }, resourceVersion, sample };
+    return { collection, resourceVersion, sample };
   }
 }

@@ -1,12 +1,17 @@
+import { CONTROLLER_NAME } from '../api/names.js';
 import type { KubeObject } from '../api/object.js';
-import { ignoreNotFound } from './errors.js';
+import { shardOfLease } from '../api/shard.js';
+import { hasCode, ignoreNotFound } from './errors.js';
 import { createIn } from './namespace.js';
 import { pathOf, type Resource } from './resource.js';
 import type { Request, Transport } from './transport.js';
 import type { WatchLoop } from './watch-loop.js';
 import { watchOne, type ObjectListener } from './watch-one.js';
 
-const LEASES: Resource = {
+/** How far the clock that wrote a Lease may be from the one that it is read against. */
+export const CLOCK_SKEW_MS = 15_000;
+
+export const LEASES: Resource = {
   apiVersion: 'coordination.k8s.io/v1',
   kind: 'Lease',
   plural: 'leases',
@@ -35,17 +40,58 @@ export interface LeaseLock {
   watch(listener: ObjectListener): Pick<WatchLoop, 'problem' | 'stop'>;
 }
 
-export function leaseLock(transport: Transport, namespace: string, name: string): LeaseLock {
+/** Each write also sets the annotations. */
+export function leaseLock(
+  transport: Transport,
+  namespace: string,
+  name: string,
+  annotations?: Record<string, string>,
+): LeaseLock {
   const path = pathOf(LEASES, { namespace, name });
   return {
     read: (deadline) => transport.json<Lease>({ path, ...deadline }).catch(ignoreNotFound),
     write(expected, spec, deadline) {
-      if (expected) return transport.json({ method: 'PUT', path, body: { ...expected, spec }, ...deadline });
-      const body = { metadata: { name }, spec };
+      const metadata = {
+        name,
+        ...expected?.metadata,
+        ...(annotations && { annotations: { ...expected?.metadata.annotations, ...annotations } }),
+      };
+      const body = { ...expected, metadata, spec };
+      if (expected) return transport.json({ method: 'PUT', path, body, ...deadline });
       return createIn(transport, namespace, { path: pathOf(LEASES, { namespace }), body, ...deadline });
     },
     watch: (listener) => watchOne(transport, { resource: LEASES, namespace, name }, listener),
   };
+}
+
+/** In epoch milliseconds, by its holder's clock. */
+export function expiryOf({ renewTime = '', leaseDurationSeconds = 0 }: LeaseSpec = {}): number {
+  return (Date.parse(renewTime) || 0) + leaseDurationSeconds * 1000;
+}
+
+/**
+ * The Lease that tells whether a controller is running. Under shards that is whichever lasts longest, because one
+ * running shard is enough to say in a bundle's status that the bundle's own shard has stopped.
+ */
+export async function readControllerLease(
+  transport: Transport,
+  namespace: string,
+  deadline: Deadline,
+): Promise<Lease | undefined> {
+  const lease = await leaseLock(transport, namespace, CONTROLLER_NAME).read(deadline);
+  if (lease?.spec?.holderIdentity && Date.now() < expiryOf(lease.spec)) return lease;
+  try {
+    const { items } = await transport.json<{ items: Lease[] }>({
+      path: pathOf(LEASES, { namespace }),
+      ...deadline,
+    });
+    return items
+      .filter(({ metadata }) => shardOfLease(metadata))
+      .sort((a, b) => expiryOf(b.spec) - expiryOf(a.spec))[0];
+  } catch (error) {
+    if (hasCode(error, 403)) return lease;
+    throw error;
+  }
 }
 
 /** A MicroTime, which the API server accepts only with six fractional digits. */

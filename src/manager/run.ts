@@ -3,9 +3,10 @@ import { createServer } from 'node:http';
 import type { Server } from 'node:net';
 import { hostname } from 'node:os';
 import type { Logger } from 'pino';
-import { CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../api/names.js';
+import { CONTROLLER_NAME, DEFAULT_NAMESPACE, SHARD_SELECTOR_ANNOTATION } from '../api/names.js';
+import { canonicalSelector, type Shard } from '../api/shard.js';
 import { messageOf } from '../api/text.js';
-import type { Leadership } from '../controllers/controller.js';
+import type { ControllerOptions, Leadership, Role } from '../controllers/controller.js';
 import { createControllers } from '../controllers/index.js';
 import type { NotifyOptions } from '../controllers/notifications/controller.js';
 import { findLogin, podNamespace, type LoginOptions } from '../kube/kubeconfig.js';
@@ -34,6 +35,8 @@ export interface RunOptions extends LoginOptions {
   health?: BindAddress;
   metrics?: BindAddress;
   election?: LeaseTiming;
+  /** It needs an election. */
+  shard?: Shard;
   webhook?: { bind: BindAddress; configuration: string; certDir?: string };
   notify?: NotifyOptions;
 }
@@ -46,6 +49,8 @@ interface Shared {
   namespace: string;
   /** For what every replica does, leader or not. */
   transport: Transport;
+  /** Another connection, which writes only while this replica leads. */
+  fencedBy: (leadership: Leadership) => Transport;
 }
 
 const ALWAYS_LEADER: Leadership = { isLeader: () => true, onChange: () => undefined };
@@ -59,15 +64,21 @@ export async function run(options: RunOptions, signal: AbortSignal): Promise<voi
   const manager = new Manager(log);
   const metrics = new Metrics(copyLabels);
   const onExchange = (exchange: Exchange): void => metrics.exchanged(exchange);
-  const shared = { manager, metrics, log, namespace, transport: new Transport(login, { onExchange }) };
+  const shared: Shared = {
+    manager,
+    metrics,
+    log,
+    namespace,
+    transport: new Transport(login, { onExchange }),
+    fencedBy: (leadership) => new Transport(login, { onExchange, beforeWrite: fence(leadership) }),
+  };
   log.info({ server: login.server, namespace, observeOnly, leaderElect: Boolean(election) }, 'starting');
 
   manager.add('cluster', new Preflight(shared));
-  const leadership = election ? addElection(shared, election) : ALWAYS_LEADER;
-  const { controllers, gauges } = createControllers({
-    transport: new Transport(login, { onExchange, beforeWrite: fence(leadership) }),
+  const roles = addElections(shared, options);
+  const { controllers, gauges } = await createControllers({
+    ...roles,
     instruments: metrics,
-    leadership,
     log,
     namespace,
     observeOnly,
@@ -79,7 +90,7 @@ export async function run(options: RunOptions, signal: AbortSignal): Promise<voi
   for (const [name, controller] of Object.entries(controllers)) manager.add(name, controller);
   if (webhook) await addWebhook(shared, webhook);
 
-  const scrape = (): AsyncIterable<string> => metrics.render(gauges, leadership);
+  const scrape = (): AsyncIterable<string> => metrics.render(gauges, roles.leadership);
   await serve('metrics', options.metrics, createServer(metricsEndpoint(scrape, log)), log);
   await serve('health-probe', options.health, createServer(healthEndpoints(manager, log)), log);
   signal.addEventListener('abort', () => log.info('shutting down'));
@@ -87,15 +98,33 @@ export async function run(options: RunOptions, signal: AbortSignal): Promise<voi
   log.info('stopped');
 }
 
-function addElection({ manager, transport, namespace, log }: Shared, timing: LeaseTiming): Leadership {
-  const elector = new LeaderElector({
-    ...timing,
-    lock: leaseLock(transport, namespace, CONTROLLER_NAME),
-    identity: `${hostname()}_${randomUUID()}`,
-    log: log.child({ lease: `${namespace}/${CONTROLLER_NAME}` }),
-  });
-  manager.add('leader-election', elector, { stopsLast: true });
-  return elector;
+function addElections(
+  { manager, transport, fencedBy, namespace, log }: Shared,
+  { election, shard, discover, notify }: RunOptions,
+): Pick<ControllerOptions, keyof Role | 'sharding'> {
+  if (!election) return { leadership: ALWAYS_LEADER, transport: fencedBy(ALWAYS_LEADER) };
+  const identity = `${hostname()}_${randomUUID()}`;
+  const campaign = (role: string, lease: string, annotations?: Record<string, string>): Role => {
+    const elector = new LeaderElector({
+      ...election,
+      lock: leaseLock(transport, namespace, lease, annotations),
+      identity,
+      log: log.child({ lease: `${namespace}/${lease}` }),
+    });
+    manager.add(`${role}-election`, elector, { stopsLast: true });
+    return { leadership: elector, transport: fencedBy(elector) };
+  };
+  if (!shard) return campaign('leader', CONTROLLER_NAME);
+  return {
+    ...campaign('leader', shard.lease, { [SHARD_SELECTOR_ANNOTATION]: canonicalSelector(shard.selector) }),
+    sharding: {
+      shard,
+      // Long enough for a standby to take over, or for a shard's only replica to be replaced.
+      graceMs: 2 * election.leaseDurationMs,
+      discovery: discover ? campaign('discovery', `${CONTROLLER_NAME}-discovery`) : undefined,
+      notifications: notify && campaign('notifications', `${CONTROLLER_NAME}-notifications`),
+    },
+  };
 }
 
 async function addWebhook(

@@ -33,14 +33,16 @@ const expand = (runs: string) =>
 
 /**
  * What one pod exports, from one letter a minute: a leader with the bundle in one of STATES, a leader with no
- * bundle (`n`), a standby (`s`), or a failed scrape (`.`), which is a restart.
+ * bundle (`n`), a standby (`s`), or a failed scrape (`.`), which is a restart. A capital is the same from a shard,
+ * whose leader may also report the bundle as unhandled (`L`) or as left to another shard (`O`).
  */
 function seriesOf(instance: string, minutes: string, target = '') {
   const samples = new Map<string, number[]>();
   let started = -3600;
   let breaks = 0;
   let previous: string | undefined;
-  minutes.split('').forEach((letter, minute) => {
+  minutes.split('').forEach((written, minute) => {
+    const letter = written.toLowerCase();
     const add = (metric: string, labels: string, value: number) => {
       const series = `${metric}{job="bundle-health", instance="${instance}"${target}${labels}}`;
       samples.set(series, Object.assign(samples.get(series) ?? [], { [minute]: value }));
@@ -52,6 +54,9 @@ function seriesOf(instance: string, minutes: string, target = '') {
     add('process_start_time_seconds', '', started);
     add('bundle_health_leader', '', Number(letter !== 's'));
     add('bundle_health_unwritten_statuses', '', Number(letter === 'w'));
+    if (written !== letter) add('bundle_health_shard_info', `, lease="${instance}"`, 1);
+    if (written === 'L') add('bundle_health_unhandled', ', name="shop"', 1);
+    if (written === 'O') add('bundle_health_shard_overlap', `, lease="${instance}"`, 1);
     if (!STATES[letter]) return;
     STATES[letter].forEach((condition, index) => {
       const [status, reason] = condition.split('/');
@@ -123,6 +128,16 @@ const SCENARIOS: [string, string[], Record<string, string>][] = [
   ],
   ['deleting a bundle ends its flapping', [`${FLAPS} 1h 1b 6h 2n`], { BundleFlapping: '12- 2F 2-' }],
   ['a status that cannot be written', ['2h 1w 1h 4w 2h'], { BundleStatusStale: '6- 2F 2-' }],
+  ['a move between shards does not resolve', ['4B 6N', '5N 3B 2H'], { BundleBroken: '2- 6F 2-' }],
+  ["a change of one shard's leader does not resolve", ['4B 6.', '5S 5B', '10N'], { BundleBroken: '2- 8F' }],
+  ['deleting a Broken bundle resolves under shards', ['4B 4N', '8N'], { BundleBroken: '2- 3F 3-' }],
+  ['a mistyped shard label', ['2H 5L 2H', '2N 5L 2N'], { BundleUnhandled: '4- 3F 2-' }],
+  [
+    'a stopped shard does not resolve an outage',
+    ['4B 22. 2B 2H', '5N 20L 5N'],
+    { BundleBroken: '2- 26F 2-', BundleUnhandled: '7- 18F 5-' },
+  ],
+  ['shards that overlap', ['19H', '17O 2N'], { BundleShardsOverlap: '15- 2F 2-' }],
   ['no leader', ['2h 7s 2h', '11s'], { BundleHealthNoLeader: '7- 2F 2-' }],
   ['a crash loop', ['1h 2. 1s 2. 1s 2. 2h'], { BundleHealthNoLeader: '6- 3F 2-' }],
   ['no controller', ['2h 8. 2h'], { BundleHealthDown: '7- 3F 2-' }],

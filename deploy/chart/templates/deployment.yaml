@@ -1,9 +1,14 @@
 {{- $notifications := .Values.notifications }}
+{{- /* The main Deployment, which has no shard name, and then one for each shard. */}}
+{{- range $shard := prepend .Values.shards "" }}
+{{- $component := $shard | empty | ternary "main" (print "shard-" $shard) }}
+{{- $name := $shard | empty | ternary "bundle-health" (print "bundle-health-" $component) }}
+{{- $labels := $shard | empty | ternary dict (dict "app.kubernetes.io/component" $component) }}
 apiVersion: apps/v1
 kind: Deployment
-metadata: {{- include "metadata" (dict "name" "bundle-health" "namespace" .Release.Namespace) | nindent 2 }}
+metadata: {{- include "metadata" (dict "name" $name "namespace" $.Release.Namespace "labels" $labels) | nindent 2 }}
 spec:
-  replicas: {{ .Values.replicas }}
+  replicas: {{ $.Values.replicas }}
   strategy:
     rollingUpdate:
       maxSurge: 1
@@ -11,16 +16,22 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: bundle-health
+      {{- if $shard }}
+      app.kubernetes.io/component: {{ $component }}
+      {{- end }}
   template:
     metadata:
       labels:
         app.kubernetes.io/name: bundle-health
+        {{- if $.Values.shards }}
+        app.kubernetes.io/component: {{ $component }}
+        {{- end }}
       {{- with $notifications.url }}
       annotations:
         checksum/notify-url: {{ sha256sum . | trunc 8 | quote }}
       {{- end }}
     spec:
-      {{- with .Values.image.pullSecrets }}
+      {{- with $.Values.image.pullSecrets }}
       imagePullSecrets:
         {{- range . }}
         - name: {{ . | quote }}
@@ -38,6 +49,9 @@ spec:
                 labelSelector:
                   matchLabels:
                     app.kubernetes.io/name: bundle-health
+                    {{- if $.Values.shards }}
+                    app.kubernetes.io/component: {{ $component }}
+                    {{- end }}
       tolerations:
         - key: node-role.kubernetes.io/control-plane
           operator: Exists
@@ -59,31 +73,36 @@ spec:
           type: RuntimeDefault
       containers:
         - name: controller
-          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          image: {{ printf "%s:%s" $.Values.image.repository ($.Values.image.tag | default $.Chart.AppVersion) | quote }}
           args:
             - run
             - --leader-elect
             - --health-probe-bind-address=:8081
             - --metrics-bind-address=:8080
-            {{- if .Values.observeOnly }}
+            {{- if $.Values.observeOnly }}
             - --observe-only
             {{- end }}
-            {{- if .Values.discovery.enabled }}
+            {{- if and $.Values.discovery.enabled (not $shard) }}
             - --discover
             {{- end }}
-            {{- with .Values.discovery.copyLabels }}
+            {{- with $.Values.discovery.copyLabels }}
             - {{ printf "--copy-labels=%s" (join "," .) | quote }}
             {{- end }}
-            {{- if .Values.webhook.enabled }}
+            {{- if $.Values.webhook.enabled }}
             - --webhook-bind-address=:9443
             {{- end }}
             {{- with $notifications.after }}
             - {{ printf "--notify-after=%s" . | quote }}
             {{- end }}
-            {{- range .Values.extraArgs }}
+            {{- if $shard }}
+            - --shard-selector=core.rukpak.io/shard={{ $shard }}
+            {{- else if $.Values.shards }}
+            - --shard-selector=!core.rukpak.io/shard
+            {{- end }}
+            {{- range $.Values.extraArgs }}
             - {{ . | quote }}
             {{- end }}
-          {{- if or $notifications.url $notifications.existingSecret .Values.extraEnv }}
+          {{- if or $notifications.url $notifications.existingSecret $.Values.extraEnv }}
           env:
             {{- if or $notifications.url $notifications.existingSecret }}
             - name: BUNDLE_HEALTH_NOTIFY_URL
@@ -92,7 +111,7 @@ spec:
                   name: {{ $notifications.existingSecret | default "bundle-health-notify-url" | quote }}
                   key: url
             {{- end }}
-            {{- with .Values.extraEnv }}
+            {{- with $.Values.extraEnv }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
           {{- end }}
@@ -101,7 +120,7 @@ spec:
               containerPort: 8081
             - name: metrics
               containerPort: 8080
-            {{- if .Values.webhook.enabled }}
+            {{- if $.Values.webhook.enabled }}
             - name: webhook
               containerPort: 9443
             {{- end }}
@@ -126,21 +145,15 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 5
             failureThreshold: 2
-          resources: {{- toYaml .Values.resources | nindent 12 }}
+          resources: {{- toYaml $.Values.resources | nindent 12 }}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
           terminationMessagePolicy: FallbackToLogsOnError
-          volumeMounts:
-            - name: tmp
-              mountPath: /tmp
-      volumes:
-        - name: tmp
-          emptyDir:
-            sizeLimit: 2Gi
 ---
+{{- end }}
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata: {{- include "metadata" (dict "name" "bundle-health" "namespace" .Release.Namespace) | nindent 2 }}

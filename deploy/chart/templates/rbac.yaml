@@ -42,6 +42,11 @@ rules:
     resources: [leases]
     resourceNames: [bundle-health]
     verbs: [get]
+  {{- if .Values.shards }}
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [list]
+  {{- end }}
 {{- if .Values.observeOnly }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -53,7 +58,16 @@ rules:
     verbs: [create]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    resourceNames: [bundle-health]
+    resourceNames:
+      - bundle-health
+      {{- with .Values.shards }}
+      - bundle-health-main
+      - bundle-health-discovery
+      - bundle-health-notifications
+      {{- range . }}
+      - bundle-health-shard-{{ . }}
+      {{- end }}
+      {{- end }}
     verbs: [get, list, watch, update]
   - apiGroups: ['']
     resources: [configmaps]

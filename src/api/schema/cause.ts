@@ -1,25 +1,6 @@
 import { z } from 'zod';
+import { CAUSE_REASONS, CONTAINER_CHECKS, CONTAINER_ROLES } from '../cause.js';
 import { text } from './common.js';
-
-/** The most telling first. Users route alerts by these, so one may be added but never renamed. */
-export const CAUSE_REASONS = [
-  'NodeDown',
-  'NodeCordoned',
-  'WebhookDown',
-  'Quota',
-  'ImagePull',
-  'OutOfMemory',
-  'CrashLoop',
-  'MissingDependency',
-  'Unschedulable',
-  'ContainerFailed',
-  'NoEndpoints',
-  'Deleted',
-  'Overdue',
-  'NotReady',
-  'Starting',
-  'Other',
-] as const;
 
 const subject = z.object({
   kind: text('Its kind.'),
@@ -29,11 +10,11 @@ const subject = z.object({
 
 const container = z.object({
   name: text("The container's name."),
-  role: z.enum(['container', 'init container', 'sidecar']),
+  role: z.enum(CONTAINER_ROLES),
   state: text("The kubelet's reason for its wait or its end, such as OOMKilled.").optional(),
   exitCode: z.int().optional(),
   restarts: z.int().optional(),
-  failed: z.enum(['liveness probe', 'startup probe', 'readiness probe', 'postStart hook']).optional(),
+  failed: z.enum(CONTAINER_CHECKS).optional(),
   image: text('The image that cannot be pulled.').optional(),
 });
 

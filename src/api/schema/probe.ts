@@ -90,19 +90,31 @@ export const probeSetSpecSchema = z
   })
   .describe('The probes, and the bundles that get them.');
 
+const probeCounts = z.array(
+  z.object({
+    name: text("The probe's name."),
+    selected: z.int().describe('How many objects it selects, in all bundles together.'),
+    failing: z.int().describe('How many of those do not pass it.'),
+  }),
+);
+
 export const probeSetStatusSchema = z
   .object({
     observedGeneration: z.int().describe('The generation that this status describes.').optional(),
     conditions: conditionsSchema.describe('Valid is False when a probe does not compile.').optional(),
-    probes: z
+    probes: probeCounts
+      .describe('What each probe finds. One that selects nothing may have a mistake in its selector.')
+      .optional(),
+    shards: z
       .array(
         z.object({
-          name: text("The probe's name."),
-          selected: z.int().describe('How many objects it selects, in all bundles together.'),
-          failing: z.int().describe('How many of those do not pass it.'),
+          lease: text("The name of the shard's Lease."),
+          probes: probeCounts.describe("What each probe finds in that shard's bundles."),
         }),
       )
-      .describe('What each probe finds. One that selects nothing may have a mistake in its selector.')
+      .describe(
+        'The part of those counts that each running shard adds. Absent unless the controller is sharded.',
+      )
       .optional(),
   })
   .describe('Whether the probes compile, and what they find.');

@@ -2,17 +2,20 @@ import { numberAt, stringAt } from '../../api/json.js';
 import { CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../../api/names.js';
 import { messageOf } from '../../api/text.js';
 import { hasCode } from '../../kube/errors.js';
-import { leaseLock } from '../../kube/lease.js';
+import { CLOCK_SKEW_MS, readControllerLease } from '../../kube/lease.js';
 import type { Transport } from '../../kube/transport.js';
 
-/** The Lease carries the controller's clock, and is read against this machine's. */
-const CLOCK_SKEW_MS = 15_000;
 const READ_TIMEOUT_MS = 5000;
 
 const CONSEQUENCE = 'so the status may be out of date';
 
-export function leaseWarning(spec: unknown, namespace: string, now: number): string | undefined {
-  const lease = `the controller's Lease ${namespace}/${CONTROLLER_NAME}`;
+export function leaseWarning(
+  spec: unknown,
+  namespace: string,
+  now: number,
+  name = CONTROLLER_NAME,
+): string | undefined {
+  const lease = `the controller's Lease ${namespace}/${name}`;
   if (!stringAt(spec, 'holderIdentity')) return `${lease} was released and has no holder, ${CONSEQUENCE}`;
   const renewed = stringAt(spec, 'renewTime');
   const expires = Date.parse(renewed ?? '') + (numberAt(spec, 'leaseDurationSeconds') ?? 0) * 1000;
@@ -24,9 +27,7 @@ export function leaseWarning(spec: unknown, namespace: string, now: number): str
 export async function isControllerNamespace(transport: Transport, namespace: string): Promise<boolean> {
   if (namespace === DEFAULT_NAMESPACE) return true;
   try {
-    return Boolean(
-      await leaseLock(transport, namespace, CONTROLLER_NAME).read({ timeoutMs: READ_TIMEOUT_MS }),
-    );
+    return Boolean(await readControllerLease(transport, namespace, { timeoutMs: READ_TIMEOUT_MS }));
   } catch (error) {
     if (hasCode(error, 403)) return false;
     throw error;
@@ -40,11 +41,11 @@ export async function leaseWarnings(
   signal?: AbortSignal,
 ): Promise<string[]> {
   try {
-    const lease = await leaseLock(transport, namespace, CONTROLLER_NAME).read({
+    const lease = await readControllerLease(transport, namespace, {
       timeoutMs: READ_TIMEOUT_MS,
       signal,
     });
-    const warning = lease && leaseWarning(lease.spec, namespace, Date.now());
+    const warning = lease && leaseWarning(lease.spec, namespace, Date.now(), lease.metadata.name);
     return warning ? [warning] : [];
   } catch (error) {
     return hasCode(error, 403) ? [] : [`cannot read the controller's Lease: ${messageOf(error)}`];

@@ -42,12 +42,19 @@ export class InstallLoop {
   private readonly missing: MissingObjects;
   private readonly rollbacks = new Rollbacks();
   private readonly locks = new ObjectLocks();
+  /** The bundles that came from another shard, which may have stored versions that the store has not heard of. */
+  private readonly arrived = new Set<string>();
 
   constructor(private readonly options: InstallLoopOptions) {
     this.store = new ContentStore(options.transport, options.namespace);
     this.sources = new SourceWatch(options.cache, options.namespace, (name) => options.enqueue(name));
     this.missing = new MissingObjects(options.log);
     options.leadership.onChange(() => this.store.forget());
+    options.bundles.onChange((name, before, after) => {
+      if (!after) this.arrived.delete(name);
+      else if (options.shards && options.bundles.synced && !before && after.status?.install)
+        this.arrived.add(name);
+    });
   }
 
   /** Whether a change to a bundle aborts the running reconcile, needs another, or, like most, needs nothing. */
@@ -151,6 +158,8 @@ export class InstallLoop {
 
   private async discardUnused(context: Context): Promise<undefined> {
     const { owner, signal } = context;
+    if (this.arrived.has(owner.name)) await this.store.find(owner, signal);
+    this.arrived.delete(owner.name);
     const cached = this.options.bundles.get(owner.name)?.status?.install ?? {};
     if (!(await this.store.hasOtherVersions(owner, contentInUse(cached)))) return;
     const install = await context.reread();

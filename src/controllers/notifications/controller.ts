@@ -16,6 +16,13 @@ export interface NotifyOptions {
   afterMs: number;
 }
 
+/** The bundles with their latest verdicts, also those that could not be stored. */
+export interface Verdicts {
+  bundles(): Iterable<BundleDeployment>;
+  /** Whether there are any of the latter, which change with no event to say so. */
+  hasUnwritten(): boolean;
+}
+
 /** At most one notification is sent each time, which is also Slack's rate limit. */
 const INTERVAL_MS = 1000;
 const LONGEST_BACKOFF_MS = 60_000;
@@ -51,16 +58,18 @@ export class Notifier implements Controller {
   private readonly saves = new Retries();
   /** Loaded anew in each term as the leader, since another replica may have sent notifications in between. */
   private planner?: Planner;
+  /** A bundle may have changed since the last plan. */
+  private changed = true;
 
   constructor(
     private readonly shared: Shared,
     private readonly options: NotifyOptions,
-    /** With their latest verdicts, also those that could not be stored. */
-    private readonly judged: () => Iterable<BundleDeployment>,
+    private readonly verdicts: Verdicts,
   ) {
     this.store = new AnnouncementStore(shared.transport, shared.namespace);
     this.log = shared.log.child({ controller: 'notifications' });
     shared.leadership.onChange(() => (this.planner = undefined));
+    shared.bundles.onChange(() => (this.changed = true));
   }
 
   async run(signal: AbortSignal): Promise<void> {
@@ -69,12 +78,19 @@ export class Notifier implements Controller {
       if (!leadership.isLeader() || !bundles.synced) continue;
       const planner = (this.planner ??= await this.load(signal));
       if (!planner || !leadership.isLeader()) continue;
-      const due = planner.plan(this.judged(), Date.now());
+      const due = this.plan(planner);
       // Each retry takes the next in turn, so that one which the receiver refuses cannot block the others.
       const next = due[this.sends.failures % due.length];
       if (next && this.sends.isDue) await this.send(next);
       if (planner.unsaved && this.saves.isDue) await this.save(planner);
     }
+  }
+
+  private plan(planner: Planner): Delivery[] {
+    const unwritten = this.verdicts.hasUnwritten();
+    if (!this.changed && !unwritten && Date.now() < planner.idleUntil) return [];
+    this.changed = unwritten;
+    return planner.plan(this.verdicts.bundles(), Date.now());
   }
 
   /** Undefined if it is worth asking again. Otherwise a repeated notification is better than none. */

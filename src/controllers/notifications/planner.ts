@@ -1,4 +1,5 @@
 import { conditionOf, silenceEnd } from '../../api/bundle.js';
+import { groupBy } from '../../api/group-by.js';
 import { compareText } from '../../api/text.js';
 import type { BundleDeployment } from '../../api/types.js';
 import {
@@ -44,9 +45,10 @@ function isBroken({ status }: BundleDeployment): boolean {
   return conditionOf(status, 'Installed')?.reason === 'InstallationBroken';
 }
 
-/** A bundle that has just been restored or replaced has no verdict yet. */
+/** A bundle that has just been restored or replaced has no verdict yet, nor has one that no shard ever handled. */
 function hasRecovered(bundle: BundleDeployment): boolean {
-  return bundle.status?.health !== undefined && !isBroken(bundle);
+  const { status } = bundle;
+  return status?.health !== undefined && conditionOf(status, 'Installed') !== undefined && !isBroken(bundle);
 }
 
 function brokenSince({ status }: BundleDeployment): number | undefined {
@@ -56,12 +58,6 @@ function brokenSince({ status }: BundleDeployment): number | undefined {
   return first && Date.parse(first.time);
 }
 
-function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
-  return [...groups.values()];
-}
-
 /**
  * Works out which notifications are due, by comparing the bundles as they are with what the receiver was told. There
  * is no queue, so a retry never sends stale news. It does no I/O, and times are epoch milliseconds.
@@ -69,6 +65,8 @@ function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): [T, ...T[]]
 export class Planner {
   /** `announced` has changed, and should be stored. */
   unsaved = false;
+  /** Until then, another plan would be empty and change nothing, unless a bundle changes. */
+  idleUntil = -Infinity;
   private candidates = new Map<string, Candidate>();
   /** Of announced bundles: since when each has not been Broken. */
   private recoveries = new Map<string, number>();
@@ -86,7 +84,9 @@ export class Planner {
       if (!bundle.metadata.deletionTimestamp) this.bundles.set(bundle.metadata.name, bundle);
     }
     this.findRecoveries(now);
+    this.idleUntil = Infinity;
     this.findCandidates(now);
+    if (this.candidates.size + this.recoveries.size > 0) this.idleUntil = now;
     return [...this.dueOutages(now), ...this.dueRecoveries(now)];
   }
 
@@ -94,7 +94,12 @@ export class Planner {
     const earlier = this.candidates;
     this.candidates = new Map();
     for (const [name, bundle] of this.bundles) {
-      if (!isBroken(bundle) || silenceEnd(bundle.metadata, now)) continue;
+      if (!isBroken(bundle)) continue;
+      const silencedUntil = silenceEnd(bundle.metadata, now);
+      if (silencedUntil) {
+        this.idleUntil = Math.min(this.idleUntil, silencedUntil);
+        continue;
+      }
       const announcement = this.announced.get(name);
       if (announcement && !announcement.lapsed) continue;
       const cause = keyOfRootCause(wordedCauseOf(bundle).rootCause);
@@ -126,7 +131,7 @@ export class Planner {
     const candidates = [...this.candidates].sort(([a], [b]) => compareText(a, b)).map(([, each]) => each);
     // A bundle whose cause is not settled could yet join any group.
     const wait = candidates.some(({ settledAt }) => settledAt > now) ? LONGEST_WAIT_MS : 0;
-    return groupBy(candidates, ({ cause }) => cause)
+    return [...groupBy(candidates, ({ cause }) => cause).values()]
       .filter((group) => group.some(({ dueAt }) => dueAt + wait <= now))
       .sort((a, b) => b.length - a.length)
       .map((group) => this.outage(group));
@@ -148,7 +153,7 @@ export class Planner {
   private dueRecoveries(now: number): Delivery[] {
     if (this.recoveries.size === 0) return [];
     const incidents = groupBy(this.announced, ([, { rootCause }]) => keyOfRootCause(rootCause));
-    return incidents.flatMap((incident) => {
+    return [...incidents.values()].flatMap((incident) => {
       const names = incident.map(([name]) => name).sort();
       const recovered = names.filter((name) => this.recoveries.has(name));
       const remaining = names.filter(

@@ -3,6 +3,7 @@ import type { Verdict } from '../../api/verdict.js';
 import type { Gauges, Instruments, Leadership } from '../../controllers/controller.js';
 import type { Exchange } from '../../kube/transport.js';
 import { bundleSeries } from './bundle-series.js';
+import { shardSeries } from './shard-series.js';
 import { registerProcessMetrics } from './process.js';
 
 const SECONDS = [0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];
@@ -75,6 +76,7 @@ export class Metrics implements Instruments {
     this.leader.set(Number(leading));
     this.read(gauges);
     yield await this.registry.metrics();
+    if (gauges.shard) yield await shardSeries(gauges.shard(), leading);
     if (leading) yield* bundleSeries(bundles, { transitions: this.transitions, copyLabels: this.copyLabels });
   }
 

@@ -1,8 +1,7 @@
-import { CONTROLLER_NAME } from '../../api/names.js';
 import { messageOf } from '../../api/text.js';
 import { pause } from '../../kube/backoff.js';
 import { hasCode } from '../../kube/errors.js';
-import { leaseLock, type LeaseSpec } from '../../kube/lease.js';
+import { CLOCK_SKEW_MS, readControllerLease, type LeaseSpec } from '../../kube/lease.js';
 import type { Transport } from '../../kube/transport.js';
 
 /** A controller without --leader-elect has no Lease, and a user need not be allowed to see one. */
@@ -10,8 +9,6 @@ export type LeaseState = 'held' | 'released' | 'overdue' | 'unseen';
 
 const PERIOD_MS = 500;
 const TIMEOUT_MS = 4000;
-/** Allowed for at first sight, when the time in the Lease is all that tells its age. */
-const CLOCK_SKEW_MS = 15_000;
 
 /** Follows one Lease's renewals by this machine's clock. */
 export class Renewals {
@@ -20,6 +17,7 @@ export class Renewals {
   stateOf(spec: LeaseSpec | undefined, now: number): LeaseState {
     if (!spec) return 'unseen';
     const { holderIdentity, renewTime, leaseDurationSeconds = 0 } = spec;
+    // At first sight, the time in the Lease is all that tells its age.
     this.last ??= { renewTime, at: Math.min(now, (Date.parse(renewTime ?? '') || 0) + CLOCK_SKEW_MS) };
     if (this.last.renewTime !== renewTime) this.last = { renewTime, at: now };
     if (!holderIdentity) return 'released';
@@ -38,11 +36,13 @@ export class Pulse {
   reachableSince = performance.now();
 
   async run(transport: Transport, namespace: string, signal: AbortSignal): Promise<void> {
-    const lock = leaseLock(transport, namespace, CONTROLLER_NAME);
     const renewals = new Renewals();
     while (!signal.aborted) {
       try {
-        const lease = await lock.read({ timeoutMs: TIMEOUT_MS, signal }).catch((error: unknown) => {
+        const lease = await readControllerLease(transport, namespace, {
+          timeoutMs: TIMEOUT_MS,
+          signal,
+        }).catch((error: unknown) => {
           if (!hasCode(error, 403)) throw error;
         });
         this.lease = renewals.stateOf(lease?.spec, Date.now());

@@ -5,7 +5,6 @@ import { toBundle, type Bundle } from '../../controllers/bundles.js';
 import { hasCode } from '../../kube/errors.js';
 import { Informer } from '../../kube/informer.js';
 import type { Transport } from '../../kube/transport.js';
-import type { WatchLoop } from '../../kube/watch-loop.js';
 
 /** A starting API server briefly forbids everything and knows no CRDs. */
 const GRACE_MS = 5000;
@@ -26,7 +25,6 @@ export class StoredBundles {
   /** When a status was last seen to be written, on the monotonic clock. */
   writtenAt = -Infinity;
   private readonly informer: Informer<Bundle>;
-  private readonly loop: WatchLoop;
   private failure?: { error: unknown; refusedSince: number };
 
   constructor(
@@ -52,7 +50,7 @@ export class StoredBundles {
         this.writtenAt = performance.now();
       onChange();
     });
-    this.loop = this.informer.start();
+    this.informer.start();
   }
 
   current(): Stored {
@@ -67,6 +65,6 @@ export class StoredBundles {
   }
 
   stop(): void {
-    this.loop.stop();
+    this.informer.stop();
   }
 }

@@ -1,3 +1,4 @@
+import { groupBy } from '../../api/group-by.js';
 import { stringAt } from '../../api/json.js';
 import { keyOf, type KubeObject } from '../../api/object.js';
 import { compareText, plural } from '../../api/text.js';
@@ -13,12 +14,6 @@ export const BUNDLE_ID = 'bundle';
 /** How many of each are drawn singly. The rest are folded into groups. */
 const MOST = { members: 6, quietOthers: 2, pods: 2, nodes: 5 };
 const NAMES_IN_GROUP = 30;
-
-function groupBy<T>(items: readonly T[], keyFor: (item: T) => string): [string, [T, ...T[]]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) if (!groups.get(keyFor(item))?.push(item)) groups.set(keyFor(item), [item]);
-  return [...groups];
-}
 
 function isTroubled({ verdict }: Pick<Vertex, 'verdict'>): boolean {
   return verdict !== undefined && verdict !== 'Healthy';
@@ -92,7 +87,7 @@ function drawFolded(drawing: Drawing, members: readonly Member[]): void {
 /** Returns the name of a node with each vertex that runs on it. */
 function drawPods(drawing: Drawing, workload: Member, pods: readonly KubeObject[]): [string, string][] {
   const sorted = pods.toSorted((a, b) => compareText(a.metadata.name, b.metadata.name));
-  return groupBy(sorted, stateOfPod).flatMap(([state, alike]) => {
+  return [...groupBy(sorted, stateOfPod)].flatMap(([state, alike]) => {
     const working = state === READY || state === COMPLETED;
     const verdict = working ? 'Healthy' : isTroubled(workload) ? workload.verdict : undefined;
     const groups = alike.length > MOST.pods ? [alike] : alike.map((pod) => [pod]);

@@ -1,0 +1,116 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Logger } from 'pino';
+import { matchesLabels } from '../../api/labels.js';
+import { CONTROLLER_NAME } from '../../api/names.js';
+import type { ObjectMeta } from '../../api/object.js';
+import { canonicalSelector, shardOfLease, type Shard } from '../../api/shard.js';
+import { compareText } from '../../api/text.js';
+import { Informer, type InformerOptions } from '../../kube/informer.js';
+import { CLOCK_SKEW_MS, LEASES, type Lease } from '../../kube/lease.js';
+import type { Leadership } from '../controller.js';
+
+interface ShardLease extends Lease {
+  shard: Shard;
+  /** On the monotonic clock. */
+  expiresAt: number;
+}
+
+/** As in an election, a Lease runs from when it was seen to change. Only at first sight does its own time count. */
+function toShardLease(lease: Lease, before: ShardLease | undefined): ShardLease | undefined {
+  const shard = shardOfLease(lease.metadata);
+  if (!shard) return undefined;
+  if (before && isDeepStrictEqual(before.spec, lease.spec)) return { ...before, ...lease };
+  const { renewTime = '', leaseDurationSeconds = 0 } = lease.spec ?? {};
+  const age = before ? 0 : Math.max(0, Date.now() - CLOCK_SKEW_MS - (Date.parse(renewTime) || 0));
+  return { ...lease, shard, expiresAt: performance.now() - age + leaseDurationSeconds * 1000 };
+}
+
+export interface LiveShardsOptions extends Pick<InformerOptions<Lease>, 'transport' | 'onError'> {
+  own: Shard;
+  namespace: string;
+  log: Logger;
+}
+
+/**
+ * Knows from their Leases which shards are running, and so whose each bundle is. Where selectors overlap, a bundle
+ * belongs to the running shard whose Lease comes first by name. A controller that is not sharded comes before them all.
+ */
+export class LiveShards {
+  readonly own: Shard;
+  readonly leases: Informer<ShardLease>;
+  /** In order of precedence. It always holds our own, which writes nothing unless it is running. */
+  all: Shard[] = [];
+  private readonly listeners: (() => void)[] = [];
+  /** The shards whose overlap with ours has been logged. */
+  private readonly reported = new Set<string>();
+  private readonly log: Logger;
+
+  constructor({ own, transport, namespace, onError, log }: LiveShardsOptions) {
+    this.own = own;
+    this.log = log;
+    this.leases = new Informer({ transport, resource: LEASES, namespace, keep: toShardLease, onError });
+    // Our own Lease's renewals stand in for a timer. While the watch is down, no shard is taken to have stopped.
+    this.leases.onChange(() => this.leases.synced && this.refresh());
+    this.leases.onSynced(() => this.refresh());
+  }
+
+  /** The renewals of our own Lease are arriving, so those of the others would be too. */
+  get isCurrent(): boolean {
+    return performance.now() < (this.leases.get(this.own.lease)?.expiresAt ?? -Infinity);
+  }
+
+  /** A controller with no selector is running, as during the rollout that brings in shards. It does everything. */
+  get isOverruled(): boolean {
+    return this.all[0]?.lease === CONTROLLER_NAME;
+  }
+
+  ownerOf({ labels }: Pick<ObjectMeta, 'labels'>): Shard | undefined {
+    return this.all.find(({ selector }) => matchesLabels(selector, labels));
+  }
+
+  /** Whether a bundle is ours. It logs an overlap when it first finds one. */
+  handles(metadata: ObjectMeta): boolean {
+    if (!matchesLabels(this.own.selector, metadata.labels)) return false;
+    const { lease, selector } = this.ownerOf(metadata) ?? this.own;
+    if (lease === this.own.lease) return true;
+    if (!this.reported.has(lease)) {
+      this.reported.add(lease);
+      this.log.warn(
+        { name: metadata.name, lease, selector: canonicalSelector(selector) },
+        "another shard's selector overlaps this one's; the bundles that both select are left to it",
+      );
+    }
+    return false;
+  }
+
+  /** Also called once the Leases have first been listed. */
+  onChange(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  /** The same leadership, suspended while a controller that is not sharded runs. */
+  unlessOverruled(leadership: Leadership): Leadership {
+    const isLeader = (): boolean => leadership.isLeader() && this.leases.synced && !this.isOverruled;
+    return {
+      isLeader,
+      onChange: (listener) => {
+        let announced = isLeader();
+        const announce = (): void => void (announced !== isLeader() && listener((announced = !announced)));
+        leadership.onChange(announce);
+        this.onChange(announce);
+      },
+    };
+  }
+
+  private refresh(): void {
+    const others = [...this.leases.values()]
+      .filter(({ shard, expiresAt }) => shard.lease !== this.own.lease && performance.now() < expiresAt)
+      .map(({ shard }) => shard);
+    const all = [this.own, ...others].sort((a, b) => compareText(a.lease, b.lease));
+    if (isDeepStrictEqual(all, this.all)) return;
+    this.all = all;
+    this.reported.clear();
+    this.log.info({ leases: all.map(({ lease }) => lease) }, 'the running shards have changed');
+    for (const listener of this.listeners) listener();
+  }
+}
