@@ -1,4 +1,4 @@
-import { CAUSE_REASONS, causeSchema } from '../api/schema/cause.js';
+import { CAUSE_REASONS, isWellFormed } from '../api/cause.js';
 import { withoutCredentials } from '../api/secrets.js';
 import { compareText, plural, printable, truncate } from '../api/text.js';
 import type { Cause } from '../api/types.js';
@@ -122,7 +122,7 @@ function tidy(detail: string, fromContainer: boolean): string {
 export function groupCauses(causes: readonly Cause[]): Cause[] {
   const groups = new Map<string, [Cause, ...Cause[]]>();
   // A cause quotes fields of an object, which in a file can hold anything.
-  for (const cause of causes.filter((each) => causeSchema.safeParse(each).success)) {
+  for (const cause of causes.filter(isWellFormed)) {
     const key = groupOf(cause);
     if (!groups.get(key)?.push(cause)) groups.set(key, [cause]);
   }

@@ -13,6 +13,7 @@ import type {
 import { compareVerdicts, passes, type Verdict } from '../api/verdict.js';
 import { releaseOf, type Release } from './release.js';
 import { describeRootCause, rootFindingOf } from './root-cause.js';
+import { isUnhandled } from './unhandled.js';
 
 /** An object, or with none, the bundle itself. The status has a message for only its worst few. */
 export type Problem = Pick<Finding, 'verdict'> &
@@ -161,7 +162,7 @@ export function explanationOf(bundle: BundleDeployment): Explanation {
       ? { until: silencedUntil, reason: metadata.annotations?.[SILENCE_REASON_ANNOTATION] }
       : undefined,
     problems: problemsIn(status),
-    healthy: standing('Healthy'),
+    healthy: isUnhandled(status) ? [] : standing('Healthy'),
     failing: inventory
       .filter(({ stage, memory }) => !stage && memory?.failingSince && memory.verdict !== 'Broken')
       .map(plainRef),

@@ -26,7 +26,7 @@ function imageChanges({ members }: Report, time: string): string | undefined {
 }
 
 /** Routine rollouts give way first, so that they cannot push out an outage or the recovery from it. */
-function trimmed(history: Entry[]): Entry[] {
+export function trimmed(history: Entry[]): Entry[] {
   if (history.length <= LIMITS.history) return history;
   const routine = history
     .slice(0, -3)

@@ -1,5 +1,5 @@
 import { describeRef } from '../api/object.js';
-import { CAUSE_REASONS } from '../api/schema/cause.js';
+import { CAUSE_REASONS } from '../api/cause.js';
 import { printable } from '../api/text.js';
 import type { Cause, Finding, RootCause } from '../api/types.js';
 import { describeCause } from './causes.js';
