@@ -5,9 +5,10 @@ import { messageOf } from '../api/text.js';
 import type { BundleStatus } from '../api/types.js';
 import { retry } from '../kube/backoff.js';
 import { hasCode, ignoreNotFound, isTransient } from '../kube/errors.js';
+import { jsonPatch } from '../kube/json-patch.js';
 import { mergePatch } from '../kube/merge-patch.js';
 import type { Informer } from '../kube/informer.js';
-import { MERGE_PATCH, METADATA_ONLY, pathOf } from '../kube/resource.js';
+import { JSON_PATCH, MERGE_PATCH, METADATA_ONLY, pathOf } from '../kube/resource.js';
 import type { Transport } from '../kube/transport.js';
 import type { Bundle } from './bundles.js';
 
@@ -87,22 +88,36 @@ export class StatusWriter {
   }
 
   private async write(bundle: Bundle, status: BundleStatus): Promise<void> {
-    const { name, resourceVersion } = bundle.metadata;
-    if (this.bundles.get(name) !== bundle) throw new Overtaken('the bundle keeps changing');
+    if (this.bundles.get(bundle.metadata.name) !== bundle) throw new Overtaken('the bundle keeps changing');
     try {
-      const { metadata } = await this.transport.json<KubeObject>({
-        method: 'PATCH',
-        path: `${pathOf(this.bundles.resource, { name })}/status`,
-        query: { fieldManager: CONTROLLER_NAME },
-        headers: { ...MERGE_PATCH, ...METADATA_ONLY },
-        body: { metadata: { resourceVersion }, status: mergePatch(bundle.status, status) },
-      });
+      const { metadata } = await this.patch(bundle, status);
       // The precondition held, so this is what the server has, and the next pass need not wait for the watch.
       this.bundles.update({ ...bundle, metadata, status });
     } catch (error) {
       if (!hasCode(error, 404, 409)) throw error;
       await this.reread(bundle);
       throw new Overtaken(error.message);
+    }
+  }
+
+  /** Sends only what has changed, so that an alarm is a small request however long the inventory is. */
+  private async patch(bundle: Bundle, status: BundleStatus): Promise<KubeObject> {
+    const { name, resourceVersion } = bundle.metadata;
+    const send = (type: typeof JSON_PATCH, body: unknown): Promise<KubeObject> =>
+      this.transport.json({
+        method: 'PATCH',
+        path: `${pathOf(this.bundles.resource, { name })}/status`,
+        query: { fieldManager: CONTROLLER_NAME },
+        headers: { ...type, ...METADATA_ONLY },
+        body,
+      });
+    const precondition = { op: 'replace', path: '/metadata/resourceVersion', value: resourceVersion };
+    try {
+      return await send(JSON_PATCH, [precondition, ...jsonPatch(bundle.status, status, '/status')]);
+    } catch (error) {
+      if (!hasCode(error, 422)) throw error;
+      // A path is missing: the bundle has changed, or an older CRD dropped a field. A merge patch copes with both.
+      return send(MERGE_PATCH, { metadata: { resourceVersion }, status: mergePatch(bundle.status, status) });
     }
   }
 

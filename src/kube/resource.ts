@@ -15,6 +15,7 @@ export const METADATA_ONLY = { Accept: 'application/json;as=PartialObjectMetadat
 export const METADATA_LIST = { Accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' };
 
 export const MERGE_PATCH = { 'Content-Type': 'application/merge-patch+json' };
+export const JSON_PATCH = { 'Content-Type': 'application/json-patch+json' };
 export const APPLY_PATCH = { 'Content-Type': 'application/apply-patch+yaml' };
 
 export function apiRoot(apiVersion: string): string {
