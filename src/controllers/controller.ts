@@ -45,8 +45,8 @@ export interface Gauges {
   bundles(): Iterable<BundleDeployment>;
   /** By controller: keys waiting for a worker, and keys waiting for a timer. */
   queues(): Record<string, { depth: number; timers: number }>;
-  /** Each kind that is being watched, with how many objects of it are held. */
-  watches(): { kind: string; objects: number }[];
+  /** Each kind that is being watched, with how many watches it has and how many objects of it are held. */
+  watches(): { kind: string; watches: number; objects: number }[];
   /** What keeps the stored statuses from being current. */
   staleness?(): Staleness;
   /** Only with `--shard-selector`. */

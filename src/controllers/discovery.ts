@@ -4,7 +4,7 @@ import { labelsFor } from '../api/shard.js';
 import { messageOf } from '../api/text.js';
 import { bundleFor, discoveredFrom, namesFor } from '../discovery/bundles.js';
 import { findApplications, idOf, type DiscoveryResult, type Found } from '../discovery/find.js';
-import type { Subscriptions } from '../kube/cache/object-cache.js';
+import type { Subscriptions } from '../kube/cache/subscriptions.js';
 import { hasCode, ignoreNotFound } from '../kube/errors.js';
 import { mergePatch } from '../kube/merge-patch.js';
 import { MERGE_PATCH, pathOf } from '../kube/resource.js';

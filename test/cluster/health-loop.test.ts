@@ -137,9 +137,9 @@ describe('the health loop', () => {
   test('writes only as the leader', async () => {
     const { reasons, lead, cache } = await startParts({ judge: true, leading: false });
     await admin.apply(observing('standby', [await setState('standby', 'up')]));
-    await expect.poll(() => cache.describe()).toContainEqual({ kind: 'ConfigMap', objects: 1 });
+    await expect.poll(() => cache.describe()).toContainEqual({ kind: 'ConfigMap', watches: 1, objects: 1 });
     await admin.apply(observing('later', [await setState('later', 'up')]));
-    await expect.poll(() => cache.describe()).toContainEqual({ kind: 'ConfigMap', objects: 2 });
+    await expect.poll(() => cache.describe()).toContainEqual({ kind: 'ConfigMap', watches: 1, objects: 2 });
     expect(proxy.calls.filter(isWriteOf('standby'))).toEqual([]);
     lead();
     await cluster.until('standby', verdictIs('Healthy'));

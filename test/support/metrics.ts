@@ -29,7 +29,7 @@ export function brokenBundle(name: string, object = 'web'): BundleDeployment {
 /** The metrics endpoint over a state that the test may change. */
 export async function serveMetrics(bundles: BundleDeployment[]) {
   const metrics = new Metrics(['example.com.team', 'example.com/team', 'env']);
-  const state = { bundles, leading: true, watches: [{ kind: 'Deployment.apps', objects: 3 }] };
+  const state = { bundles, leading: true, watches: [{ kind: 'Deployment.apps', watches: 1, objects: 3 }] };
   const gauges = {
     bundles: () => state.bundles,
     queues: () => ({ health: { depth: 2, timers: 1 } }),

@@ -1,5 +1,6 @@
 import type { KindName, KubeObject } from '../../api/object.js';
 import { messageOf } from '../../api/text.js';
+import { pause } from '../backoff.js';
 import type { Discovery } from '../discovery.js';
 import { hasCode, KindNotServedError } from '../errors.js';
 import { listPage } from '../list.js';
@@ -8,7 +9,8 @@ import type { Resource } from '../resource.js';
 import type { Transport } from '../transport.js';
 import { WatchLoop } from '../watch-loop.js';
 import { HELD_MS, OUTAGE_MS, type Listed, type WatchEvent } from '../watch.js';
-import { Loader } from './loader.js';
+import { GATHER_MS, Loader } from './loader.js';
+import { isWatchedNarrowly, widthOf, type Scope } from './scope.js';
 import { isWatchedByMetadata, trim } from './trim.js';
 import { ViewIndex } from './view-index.js';
 import type { View } from './view.js';
@@ -34,7 +36,7 @@ export interface CacheOptions {
   byNamespace?: boolean;
 }
 
-/** One watch of one kind, shared by every view of it. Objects that no view wants are dropped as they arrive. */
+/** One watch of one kind, shared by the views that it covers. Objects that no view wants are dropped as they arrive. */
 export class KindWatch {
   readonly loop: WatchLoop;
   private index = new ViewIndex(true);
@@ -56,8 +58,7 @@ export class KindWatch {
   constructor(
     readonly name: KindName,
     private readonly options: CacheOptions,
-    /** Every namespace if absent. */
-    private readonly namespace?: string,
+    readonly scope: Scope,
   ) {
     this.loop = new WatchLoop(name.kind, options.transport, {
       sync: () => this.sync(),
@@ -69,7 +70,7 @@ export class KindWatch {
     this.loader = new Loader({
       transport: options.transport,
       signal: this.loop.signal,
-      namespace,
+      namespace: scope.namespace,
       metadataOnly: isWatchedByMetadata(name),
       resource: () => (this.outage ? undefined : this.resource),
       population: () => this.population,
@@ -80,6 +81,10 @@ export class KindWatch {
     return this.index.isEmpty;
   }
 
+  views(): View[] {
+    return this.index.all();
+  }
+
   countObjects(): number {
     return this.index
       .all()
@@ -87,6 +92,7 @@ export class KindWatch {
   }
 
   add(view: View): void {
+    view.watch = this;
     this.index.add(view);
     this.reload(view);
   }
@@ -111,12 +117,15 @@ export class KindWatch {
 
   /** A list of one item gives a version to watch from. Each view then lists only what it needs. */
   private async sync(): Promise<Listed> {
+    // A failure opens such a watch, and the alarm's status write should go out first.
+    if (isWatchedNarrowly(this.name)) await pause(GATHER_MS, this.loop.signal);
     const resource = await this.options.discovery.resolveAnyVersion(this.name);
     this.resource = resource;
-    const collection = { resource, namespace: this.namespace, metadataOnly: isWatchedByMetadata(this.name) };
+    const metadataOnly = isWatchedByMetadata(this.name);
     const { items, metadata } = await listPage(
       this.options.transport,
-      collection,
+      // With a selector, the API server might read the whole namespace to find that one item.
+      { resource, namespace: this.scope.namespace, metadataOnly },
       { limit: 1 },
       this.loop.signal,
     );
@@ -124,7 +133,11 @@ export class KindWatch {
     const views = this.index.all();
     if (this.index.namespaced !== resource.namespaced) this.index = new ViewIndex(resource.namespaced, views);
     for (const view of views) this.reload(view);
-    return { collection, resourceVersion: metadata.resourceVersion, sample: items[0]?.metadata };
+    return {
+      collection: { resource, ...this.scope, metadataOnly },
+      resourceVersion: metadata.resourceVersion,
+      sample: widthOf(this.scope) === 'selection' ? undefined : items[0]?.metadata,
+    };
   }
 
   private onEvent(event: WatchEvent): void {
@@ -181,6 +194,8 @@ export class KindWatch {
     const concerned = changed ? this.index.all() : [...this.unanswered];
     if (changed) this.outage = outage;
     this.unanswered.clear();
-    for (const view of concerned) if (this.read(view) !== LOADING) view.notify();
+    for (const view of concerned)
+      if (this.read(view) !== LOADING)
+        view.subscriber.changed(`the watch of ${this.name.kind} has ${outage ? 'failed' : 'opened'}`);
   }
 }

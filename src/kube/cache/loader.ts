@@ -1,17 +1,18 @@
-import { formatSelector } from '../../api/labels.js';
+import { groupBy } from '../../api/group-by.js';
 import type { KubeObject } from '../../api/object.js';
 import { messageOf } from '../../api/text.js';
 import { backoff, pause } from '../backoff.js';
 import { TimeoutError } from '../errors.js';
-import { fieldSelectorOf, list, type Collection } from '../list.js';
+import { list, type Collection } from '../list.js';
 import type { Resource } from '../resource.js';
 import type { Transport } from '../transport.js';
+import { scopeKey, scopeOf } from './scope.js';
 import { trim } from './trim.js';
 import { matcherOf } from './view-index.js';
 import type { View } from './view.js';
 
 /** Loading starts after this wait, so that queries can share a list and an alarm's status write goes out first. */
-const GATHER_MS = 30;
+export const GATHER_MS = 30;
 const GATHER_ROUNDS = 150;
 const PARALLEL_LISTS = 8;
 /** The rest after a list of a whole kind lasts this many times as long as the list took. */
@@ -34,7 +35,7 @@ export interface LoaderHost {
   population(): number;
 }
 
-/** Fills views: with a list each when they are few, and from one list of the whole kind when they are many. */
+/** Fills views: with a list for each query when those are few, and from one list of the whole kind when they are many. */
 export class Loader {
   private readonly waiting = new Set<View>();
   /** The views that are being loaded or retried, each with its number of failed attempts. */
@@ -80,21 +81,22 @@ export class Loader {
 
   private async loadSome(resource: Resource): Promise<void> {
     const { metadataOnly } = this.host;
-    const waiting = [...this.waiting];
-    const light = waiting.filter(({ query }) => !(metadataOnly && query.fullObject));
+    const needsWhole = ({ query }: View): boolean => metadataOnly && query.fullObject === true;
+    // Many bundles may ask the same question.
+    const groups = [
+      ...groupBy(this.waiting, (view) => `${needsWhole(view)}${scopeKey(scopeOf(view.query))}`).values(),
+    ];
+    const light = groups.filter(([view]) => !needsWhole(view));
     if (light.length > 1 && light.length * ITEMS_PER_REQUEST > this.host.population()) {
-      return this.loadFromAll(light, { resource, namespace: this.host.namespace, metadataOnly });
+      return this.loadFromAll(light.flat(), { resource, namespace: this.host.namespace, metadataOnly });
     }
-    const loads = waiting.slice(0, PARALLEL_LISTS).map((view) => {
-      const { namespace, selector, fullObject } = view.query;
-      return this.load([view], {
+    const loads = groups.slice(0, PARALLEL_LISTS).map((views) =>
+      this.load(views, {
         resource,
-        namespace,
-        labelSelector: formatSelector(selector),
-        fieldSelector: fieldSelectorOf(view.query),
-        metadataOnly: metadataOnly && !fullObject,
-      });
-    });
+        ...scopeOf(views[0].query),
+        metadataOnly: metadataOnly && !needsWhole(views[0]),
+      }),
+    );
     await Promise.all(loads);
   }
 

@@ -24,7 +24,7 @@ export class ViewIndex {
 
   add(view: View): void {
     const slot = this.slotOf(view.query);
-    this.slots.set(slot, (this.slots.get(slot) ?? []).concat(view));
+    if (!this.slots.get(slot)?.push(view)) this.slots.set(slot, [view]);
   }
 
   delete(view: View): void {

@@ -1,7 +1,18 @@
-import { matchesQuery, type KubeObject, type Query } from '../../api/object.js';
+import { describeRef, matchesQuery, refOf, type KubeObject, type Query } from '../../api/object.js';
 import { LOADING, type Snapshot } from '../reader.js';
 import { isLater } from '../resource.js';
 import type { WatchEvent } from '../watch.js';
+import type { KindWatch } from './kind-watch.js';
+
+/** Hears that a view has a new answer. */
+export interface Subscriber {
+  /** The reason is the same for everyone whom one change concerns. */
+  changed(reason: string): void;
+  /** The view has been filled by a list. */
+  listed(kind: string): void;
+}
+
+const NONE: readonly KubeObject[] = [];
 
 function sameName(a: KubeObject, b: KubeObject): boolean {
   return a.metadata.name === b.metadata.name && a.metadata.namespace === b.metadata.namespace;
@@ -14,7 +25,11 @@ function sameName(a: KubeObject, b: KubeObject): boolean {
  */
 export class View {
   snapshot: Snapshot = LOADING;
-  private objects: readonly KubeObject[] = [];
+  /** The watch that feeds it at present. */
+  watch?: KindWatch;
+  /** It has been read since its subscriber's last sweep. */
+  used = true;
+  private objects = NONE;
   private removed?: KubeObject;
   /** The resourceVersion of the last list. */
   private asOf?: string;
@@ -25,7 +40,7 @@ export class View {
 
   constructor(
     readonly query: Query,
-    readonly notify: () => void,
+    readonly subscriber: Subscriber,
   ) {}
 
   matches(object: KubeObject): boolean {
@@ -55,7 +70,9 @@ export class View {
     this.asOf = version;
     this.backlog = undefined;
     for (const event of backlog) this.apply(event);
-    if (!this.invalid) this.publish();
+    if (this.invalid) return;
+    this.publish();
+    this.subscriber.listed(this.query.kind);
   }
 
   /** With a message, readers see the failure. With none, the view goes on reading as loading. */
@@ -64,12 +81,14 @@ export class View {
     this.invalidate();
     if (message === undefined) return;
     this.snapshot = { state: 'failed', message };
-    this.notify();
+    this.subscriber.changed(`${this.query.kind} objects cannot be listed`);
   }
 
   onEvent(event: WatchEvent): void {
     this.backlog?.push(event);
-    if (this.apply(event) && this.snapshot.state === 'ready') this.publish();
+    if (!this.apply(event) || this.snapshot.state !== 'ready') return;
+    this.publish();
+    this.subscriber.changed(`${describeRef(refOf(event.object))} changed`);
   }
 
   /** Whether an event concerns this view, and is not already covered by its list. */
@@ -89,6 +108,5 @@ export class View {
 
   private publish(): void {
     this.snapshot = { state: 'ready', objects: this.objects, removed: this.removed };
-    this.notify();
   }
 }

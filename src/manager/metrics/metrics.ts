@@ -91,8 +91,8 @@ export class Metrics implements Instruments {
     for (const { kind, stale } of informers) this.staleCaches.set({ kind }, Number(stale));
     this.watches.reset();
     this.watched.reset();
-    for (const { kind, objects } of gauges.watches()) {
-      this.watches.inc({ kind });
+    for (const { kind, watches, objects } of gauges.watches()) {
+      this.watches.inc({ kind }, watches);
       this.watched.inc({ kind }, objects);
     }
   }

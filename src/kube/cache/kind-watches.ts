@@ -1,0 +1,113 @@
+import type { KindName, Query } from '../../api/object.js';
+import { KindWatch, type CacheOptions } from './kind-watch.js';
+import { isWatchedNarrowly, scopeKey, scopeOf, widthOf, type Scope } from './scope.js';
+import type { View } from './view.js';
+
+/** How often wide watches are reviewed. An unused one is kept this long, so that a flapping workload does not keep reopening it. */
+const REVIEW_MS = 5000;
+/** Each watch takes a connection. A kind has at most this many of selections, and as many of namespaces. */
+const MOST_WATCHES = 16;
+
+/**
+ * The watches of one kind. Most kinds have one, of the whole cluster. For pods and Events, each query has a watch of
+ * just what it asks for. When those are too many, further queries share a watch of their namespace or of the cluster.
+ */
+export class KindWatches {
+  private readonly watches = new Map<string, KindWatch>();
+  private readonly reviews = new Map<KindWatch, NodeJS.Timeout>();
+
+  constructor(
+    readonly name: KindName,
+    private readonly options: CacheOptions,
+    /** The last watch has been closed. */
+    private readonly onEmpty: () => void,
+  ) {}
+
+  all(): KindWatch[] {
+    return [...this.watches.values()];
+  }
+
+  /** Puts a view on a watch that covers it, and opens one if there is none. */
+  add(view: View): void {
+    const scopes = this.scopesFor(view.query);
+    const scope =
+      scopes.find((each) => this.watches.has(scopeKey(each))) ??
+      scopes.find((each) => this.countLike(each) < MOST_WATCHES) ??
+      scopes.at(-1);
+    this.watchOf(scope).add(view);
+  }
+
+  delete(view: View): void {
+    const { watch } = view;
+    if (!watch || watch.loop.signal.aborted) return;
+    watch.delete(view);
+    if (!watch.isIdle) return;
+    if (widthOf(watch.scope) === 'selection') this.close(watch);
+    else this.reviewLater(watch);
+  }
+
+  stop(): void {
+    for (const watch of this.all()) this.close(watch);
+  }
+
+  /** The scopes that cover a query, narrowest first. */
+  private scopesFor(query: Query): Scope[] {
+    const { namespace } = query;
+    const widest = this.options.byNamespace ? { namespace } : {};
+    return isWatchedNarrowly(this.name) ? [scopeOf(query), { namespace }, widest] : [widest];
+  }
+
+  private countLike(scope: Scope): number {
+    return this.all().filter((watch) => widthOf(watch.scope) === widthOf(scope)).length;
+  }
+
+  private watchOf(scope: Scope = {}): KindWatch {
+    const open = this.watches.get(scopeKey(scope));
+    if (open) return open;
+    const watch = new KindWatch(this.name, this.options, scope);
+    this.watches.set(scopeKey(scope), watch);
+    if (isWatchedNarrowly(this.name) && widthOf(scope) !== 'selection') this.reviewLater(watch);
+    return watch;
+  }
+
+  private close(watch: KindWatch): void {
+    watch.loop.stop();
+    this.watches.delete(scopeKey(watch.scope));
+    clearTimeout(this.reviews.get(watch));
+    this.reviews.delete(watch);
+    if (this.watches.size === 0) this.onEmpty();
+  }
+
+  private reviewLater(watch: KindWatch): void {
+    clearTimeout(this.reviews.get(watch));
+    this.reviews.set(watch, setTimeout(() => this.review(watch), REVIEW_MS).unref());
+  }
+
+  private review(watch: KindWatch): void {
+    if (isWatchedNarrowly(this.name)) {
+      this.narrow(watch);
+      this.reviewLater(watch);
+    }
+    if (watch.isIdle) this.close(watch);
+  }
+
+  /**
+   * After a wide outage, the few workloads that still fail must not keep every pod watched. So a watch's views move to
+   * narrower ones as soon as all of them fit, with enough room left that the next failure does not widen them again.
+   */
+  private narrow(watch: KindWatch): void {
+    const views = watch.views();
+    for (const level of [0, 1]) {
+      const scopes = views.map(({ query }) => this.scopesFor(query)[level] ?? {});
+      const [first] = scopes;
+      if (!first || scopes.some((scope) => widthOf(scope) === widthOf(watch.scope))) return;
+      const needed = new Set(scopes.map(scopeKey).filter((key) => !this.watches.has(key))).size;
+      if (this.countLike(first) + needed > (MOST_WATCHES * 3) / 4) continue;
+      for (const [index, view] of views.entries()) {
+        watch.delete(view);
+        this.watchOf(scopes[index]).add(view);
+      }
+      return;
+    }
+  }
+}

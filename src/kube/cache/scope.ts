@@ -1,0 +1,35 @@
+import { formatSelector } from '../../api/labels.js';
+import type { KindName, Query } from '../../api/object.js';
+import { fieldSelectorOf, type Collection } from '../list.js';
+
+/** The part of a kind that one watch covers. With nothing set, that is all of it. */
+export type Scope = Pick<Collection, 'namespace' | 'labelSelector' | 'fieldSelector'>;
+
+/** A cluster has far more of these than its bundles ever ask for, and they change all the time. */
+const WATCHED_NARROWLY = new Set(['Pod', 'Event']);
+
+export function isWatchedNarrowly({ group, kind }: KindName): boolean {
+  return group === '' && WATCHED_NARROWLY.has(kind);
+}
+
+/** Exactly what a query asks for. */
+export function scopeOf(query: Query): Scope {
+  return {
+    namespace: query.namespace,
+    labelSelector: formatSelector(query.selector),
+    fieldSelector: fieldSelectorOf(query),
+  };
+}
+
+export function scopeKey({ namespace = '', labelSelector = '', fieldSelector = '' }: Scope): string {
+  return JSON.stringify([namespace, labelSelector, fieldSelector]);
+}
+
+export function widthOf({
+  namespace,
+  labelSelector,
+  fieldSelector,
+}: Scope): 'selection' | 'namespace' | 'cluster' {
+  if (labelSelector || fieldSelector) return 'selection';
+  return namespace ? 'namespace' : 'cluster';
+}

@@ -1,0 +1,100 @@
+import { formatSelector } from '../../api/labels.js';
+import { CRDS, groupOf, type KindName, type KubeObject, type Query } from '../../api/object.js';
+import { LOADING, type Reader, type Snapshot } from '../reader.js';
+import type { ObjectCache } from './object-cache.js';
+import { isWatchedByMetadata } from './trim.js';
+import { View, type Subscriber } from './view.js';
+
+export function kindKey({ group, version = '', kind }: KindName): string {
+  return `${group}/${version}/${kind}`;
+}
+
+function queryKey(query: Query): string {
+  const { namespace, name, selector, fields, fullObject } = query;
+  return [
+    kindKey(query),
+    namespace,
+    name,
+    selector && formatSelector(selector),
+    fields && JSON.stringify(fields),
+    fullObject && isWatchedByMetadata(query) ? 'full' : '',
+  ].join('/');
+}
+
+function answerOf(view: View): Snapshot {
+  return view.watch?.read(view) ?? LOADING;
+}
+
+/** Queries that stay live for as long as they keep being read: `sweep` ends those not read since the last one. */
+export class Subscriptions implements Reader, Subscriber {
+  private readonly live = new Map<string, View>();
+  /** A view that was still loading when another had been listed. Remembering it saves looking through them all. */
+  private awaited?: View;
+
+  constructor(
+    private readonly cache: ObjectCache,
+    readonly cluster: NonNullable<Reader['cluster']>,
+  ) {}
+
+  read(query: Query): Snapshot {
+    return answerOf(this.subscribe(query));
+  }
+
+  /** A CRD is named after its kind's plural, which the kind's watch knows from discovery. */
+  definitionQuery({ apiVersion, kind }: KubeObject): Query | undefined {
+    const group = groupOf(apiVersion);
+    for (const { watch } of this.live.values()) {
+      if (watch?.name.group === group && watch.resource?.kind === kind)
+        return { ...CRDS, name: `${watch.resource.plural}.${group}` };
+    }
+    return undefined;
+  }
+
+  /** Asks the API server again, for one query or all. They read as loading until it answers. */
+  refresh(query: Query | 'all'): void {
+    const chosen = query === 'all' ? this.live.values() : [this.subscribe(query)];
+    for (const view of chosen) view.watch?.reload(view);
+  }
+
+  sweep(): void {
+    for (const [key, view] of this.live) {
+      if (!view.used) this.release(key, view);
+      view.used = false;
+    }
+  }
+
+  close(): void {
+    for (const [key, view] of this.live) this.release(key, view);
+    this.cache.partlyLoaded.delete(this);
+  }
+
+  changed(reason: string): void {
+    this.cache.partlyLoaded.delete(this);
+    this.cluster.notify(reason);
+  }
+
+  listed(kind: string): void {
+    const isLoading = (view: View): boolean => answerOf(view) === LOADING;
+    if (!this.awaited || !isLoading(this.awaited)) this.awaited = [...this.live.values()].findLast(isLoading);
+    if (this.awaited) this.cache.partlyLoaded.add(this);
+    else this.changed(`${kind} objects have been listed`);
+  }
+
+  private subscribe(query: Query): View {
+    const key = queryKey(query);
+    let view = this.live.get(key);
+    if (!view) {
+      view = new View(query, this);
+      this.live.set(key, view);
+      this.cache.add(view);
+    }
+    view.used = true;
+    return view;
+  }
+
+  private release(key: string, view: View): void {
+    this.live.delete(key);
+    if (view === this.awaited) this.awaited = undefined;
+    this.cache.delete(view);
+  }
+}
