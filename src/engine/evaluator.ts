@@ -5,6 +5,7 @@ import type { ListReader } from '../kube/list-reader.js';
 import type { Reader } from '../kube/reader.js';
 import { memberSources } from '../members/index.js';
 import { MemberList } from '../members/member-list.js';
+import { autoscaledBy } from './autoscaled.js';
 import { judgeTarget, type MemberState } from './judge-target.js';
 import { MemberEvaluator } from './member-evaluator.js';
 import type { Freshness, History, Report, Target } from './report.js';
@@ -79,6 +80,7 @@ export class Evaluator {
       isLoading: (key) =>
         evaluator.loadingKeys.has(key) ||
         (list.loading && !members.some(({ entry }) => keyOf(entry) === key)),
+      autoscaled: autoscaledBy(members),
       evaluated: cache.evaluated,
     };
   }

@@ -1,5 +1,5 @@
 import type { InventoryEntry, Memory } from '../api/types.js';
-import { worstOf } from '../api/verdict.js';
+import { worstOf, type Verdict } from '../api/verdict.js';
 import { judge, type ObjectVerdict } from '../health/judge.js';
 import type { ObjectState } from '../health/object-state.js';
 import type { Circumstances } from '../health/step.js';
@@ -36,11 +36,7 @@ export function judgeTarget(target: Target, state: TargetState, { health }: Hist
   const shared = { policy: policyOf(target.health), moment, newVersion: version !== health?.version };
   const members = judgeMembers(state.members, shared);
   const self = judgeSelf(target, state, health?.memory, shared);
-  const verdict = worstOf([
-    self.verdict,
-    ...members.flatMap(({ judged }) => judged?.verdict ?? []),
-    ...probeProblems.map(({ outcome }) => (outcome === 'Unknown' ? outcome : 'Impaired')),
-  ]);
+  const verdict = verdictOf({ members, self, probeProblems });
   const probeCounts = countProbes(target, state);
   return {
     verdict,
@@ -53,6 +49,18 @@ export function judgeTarget(target: Target, state: TargetState, { health }: Hist
     version,
     recheckAt: moment.nextDeadline,
   };
+}
+
+export function verdictOf({
+  members,
+  self,
+  probeProblems,
+}: Pick<Report, 'members' | 'self' | 'probeProblems'>): Verdict {
+  return worstOf([
+    self.verdict,
+    ...members.flatMap(({ judged }) => judged?.verdict ?? []),
+    ...probeProblems.map(({ outcome }) => (outcome === 'Unknown' ? outcome : 'Impaired')),
+  ]);
 }
 
 function countProbes({ sharedProbes = [] }: Target, { members }: TargetState): ProbeCounts {

@@ -59,6 +59,8 @@ export interface Freshness {
   needsLiveRead: Map<string, Query | 'all'>;
   /** Whether something about this object is still loading, if only whether it is a member. */
   isLoading(key: string): boolean;
+  /** The keys of the objects that an autoscaler among the members resizes. */
+  autoscaled: readonly string[];
   /** How many objects had their rules and probes run. */
   evaluated: number;
 }

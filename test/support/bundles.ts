@@ -36,6 +36,11 @@ export function job(name: string, image = 'app:1', spec: object = {}) {
   };
 }
 
+export function autoscalerOf(name: string) {
+  const spec = { scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name }, maxReplicas: 10 };
+  return { apiVersion: 'autoscaling/v2', kind: 'HorizontalPodAutoscaler', metadata: { name }, spec };
+}
+
 /** Defines the kind `Widget` in a group. */
 export function widgetCrd(group: string) {
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };

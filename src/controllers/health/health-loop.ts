@@ -3,11 +3,12 @@ import { keyOf } from '../../api/object.js';
 import type { BundleStatus } from '../../api/types.js';
 import { Evaluator } from '../../engine/evaluator.js';
 import type { Freshness, Report } from '../../engine/report.js';
-import type { Subscriptions } from '../../kube/cache/object-cache.js';
+import type { Subscriptions } from '../../kube/cache/subscriptions.js';
 import type { Probe } from '../../probes/compile.js';
 import { changeBetween, nextStatus } from '../../report/status.js';
 import { targetOf, type Bundle } from '../bundles.js';
 import type { Shared } from '../caches.js';
+import { RoutineScaling } from './routine-scaling.js';
 import { UnwrittenStatuses } from './unwritten-statuses.js';
 
 const WORDING_INTERVAL_MS = 10_000;
@@ -32,7 +33,7 @@ export interface HealthLoopOptions extends Pick<
   isUninstalled?(bundle: Bundle): Promise<boolean>;
 }
 
-/** What the loop keeps of one bundle between reconciles. None of it affects a verdict, so none needs to be stored. */
+/** What the loop keeps of one bundle between reconciles. A restart can do without all of it. */
 interface Tracked {
   uid: string | undefined;
   subscriptions: Subscriptions;
@@ -49,6 +50,8 @@ interface Tracked {
   loadingSince?: number;
   /** When the wording may next change, on the monotonic clock. */
   quietUntil?: number;
+  /** Only for a bundle with an autoscaler. */
+  scaling?: RoutineScaling;
 }
 
 /** What was done with a report, for the debug log, and when to try again if no event will prompt that. */
@@ -71,7 +74,8 @@ export class HealthLoop {
     const tracked = this.track(bundle);
     const target = targetOf(bundle, this.options.sharedProbesFor(bundle));
     const now = Date.now();
-    const { status: history = {} } = this.unwritten.overlay(bundle);
+    const { status = {} } = this.unwritten.overlay(bundle);
+    const history = tracked.scaling?.history(status) ?? status;
     const report = await tracked.evaluator.evaluate(target, history, now, signal).catch((error: unknown) => {
       if (leadership.isLeader()) this.unwritten.add(bundle, { error });
       throw error;
@@ -87,7 +91,7 @@ export class HealthLoop {
       return 0;
     }
     if (!leadership.isLeader()) {
-      tracked.confirming = tracked.loadingSince = undefined;
+      tracked.confirming = tracked.loadingSince = tracked.scaling = undefined;
       this.unwritten.delete(name);
       return undefined;
     }
@@ -165,11 +169,12 @@ export class HealthLoop {
     const alarming = verdict === 'Broken' && bundle.status?.health?.state !== 'Broken';
     if (alarming && (await this.options.isUninstalled?.(bundle)))
       return ['held: it is being uninstalled', CONFLICT_RETRY_MS];
-    return this.write(
-      tracked,
-      bundle,
-      nextStatus(this.unwritten.overlay(bundle), bundle.request, report, now),
-    );
+    const judged = this.unwritten.overlay(bundle);
+    if (report.autoscaled.length > 0 && judged === bundle) {
+      const heldFor = (tracked.scaling ??= new RoutineScaling()).hold(bundle, report, report.autoscaled, now);
+      if (heldFor > 0) return ['held: only an autoscaler has changed something', heldFor];
+    }
+    return this.write(tracked, bundle, nextStatus(judged, bundle.request, report, now));
   }
 
   private async write(tracked: Tracked, bundle: Bundle, status: BundleStatus): Promise<Decision> {
@@ -197,6 +202,7 @@ export class HealthLoop {
       return ['not written: the bundle has changed', CONFLICT_RETRY_MS];
     }
     this.unwritten.delete(name);
+    tracked.scaling?.stored();
     tracked.confirming = undefined;
     tracked.quietUntil = change === 'wording' ? performance.now() + WORDING_INTERVAL_MS : undefined;
     return ['written'];
