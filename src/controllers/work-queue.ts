@@ -9,6 +9,7 @@ import type { Controller, Instruments } from './controller.js';
 const GRACE_MS = 30_000;
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const BULK_WORKERS = 4;
 
 export interface QueueOptions {
   name: string;
@@ -30,15 +31,23 @@ export interface QueueOptions {
 interface Running {
   started: number;
   abort: AbortController;
-  /** The key was added again while it was running. */
-  again: boolean;
+  /** Set if the key was added again while it was running. */
+  again?: Pace;
+}
+
+/** Work in `bulk` has a few workers of its own, so that it neither holds up other keys nor floods the API server. */
+export type Pace = 'prompt' | 'bulk';
+
+interface Waiting {
+  since: number;
+  pace: Pace;
 }
 
 /** A queue of keys. It merges repeats, never runs one key twice at once, and backs off after a failure. */
 export class WorkQueue implements Controller {
   private readonly lanes = new Map<string, PQueue>();
-  /** The keys that are waiting for a worker, with the time at which each was added. */
-  private readonly waiting = new Map<string, number>();
+  /** The keys that are waiting for a worker. */
+  private readonly waiting = new Map<string, Waiting>();
   /** The keys that gave way to others. They are added again once no key is waiting. */
   private readonly yielded = new Set<string>();
   /** The yielded key that was last added again. Other keys do not yield to it, or they would take turns for ever. */
@@ -55,20 +64,25 @@ export class WorkQueue implements Controller {
     return { depth: this.waiting.size + this.yielded.size, timers: this.timers.size };
   }
 
-  add(key: string): void {
+  /** A key that is waiting in bulk moves up if it is added as prompt, but never the other way. */
+  add(key: string, pace: Pace = 'prompt'): void {
     this.yielded.delete(key);
     if (key === this.resumed) this.resumed = undefined;
     const running = this.running.get(key);
-    if (running) running.again = true;
-    if (running || this.stopped || this.waiting.has(key)) return;
+    if (running && running.again !== 'prompt') running.again = pace;
+    const earlier = this.waiting.get(key);
+    if (running || this.stopped || earlier?.pace === 'prompt' || earlier?.pace === pace) return;
     clearTimeout(this.timers.get(key));
     this.timers.delete(key);
     if (this.waiting.size === 0) this.lastProgress = performance.now();
-    this.waiting.set(key, performance.now());
+    const waiting = { since: earlier?.since ?? performance.now(), pace };
+    this.waiting.set(key, waiting);
     // A reconcile may do no I/O at all, and thousands in a row would starve the lease's renewal and the probes.
-    void this.laneFor(key).add(() =>
-      this.work(key).then(() => new Promise((resolve) => setImmediate(resolve))),
-    );
+    void this.laneFor(key, pace).add(async () => {
+      if (this.waiting.get(key) !== waiting) return;
+      await this.work(key, waiting);
+      await new Promise((resolve) => setImmediate(resolve));
+    });
   }
 
   /** For a reconcile whose work can wait. If other keys are waiting, it should return, and is run again after them. */
@@ -109,21 +123,21 @@ export class WorkQueue implements Controller {
     return stalled ? `the queue holds ${this.waiting.size} keys but makes no progress` : undefined;
   }
 
-  private laneFor(key: string): PQueue {
-    const name = this.options.laneOf?.(key, this.failures.has(key)) ?? '';
+  private laneFor(key: string, pace: Pace): PQueue {
+    const name = pace === 'bulk' ? pace : (this.options.laneOf?.(key, this.failures.has(key)) ?? '');
     let lane = this.lanes.get(name);
     if (!lane) {
-      lane = new PQueue({ concurrency: this.options.workers });
+      lane = new PQueue({ concurrency: pace === 'bulk' ? BULK_WORKERS : this.options.workers });
       if (name) lane.once('idle', () => this.lanes.delete(name));
       this.lanes.set(name, lane);
     }
     return lane;
   }
 
-  private async work(key: string): Promise<void> {
+  private async work(key: string, { since, pace }: Waiting): Promise<void> {
     const { name, instruments, deadlineMs } = this.options;
-    const running = { started: performance.now(), abort: new AbortController(), again: false };
-    instruments.dequeued(name, (running.started - (this.waiting.get(key) ?? running.started)) / 1000);
+    const running: Running = { started: performance.now(), abort: new AbortController() };
+    instruments.dequeued(name, (running.started - since) / 1000);
     this.lastProgress = running.started;
     this.waiting.delete(key);
     this.running.set(key, running);
@@ -134,11 +148,11 @@ export class WorkQueue implements Controller {
     clearTimeout(deadline);
     this.running.delete(key);
     instruments.reconciled(name, result, (performance.now() - running.started) / 1000);
-    if (running.again) this.add(key);
+    if (running.again) this.add(key, running.again);
     else if (delay < Infinity && !this.stopped) {
       this.timers.set(
         key,
-        setTimeout(() => this.add(key), Math.min(Math.max(delay, 1), LONGEST_TIMER_MS)),
+        setTimeout(() => this.add(key, pace), Math.min(Math.max(delay, 1), LONGEST_TIMER_MS)),
       );
     }
     for (const next of this.yielded) {

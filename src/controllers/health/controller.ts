@@ -3,6 +3,7 @@ import type { Shared } from '../caches.js';
 import type { Controller, Staleness } from '../controller.js';
 import { probesSelecting } from '../../engine/probe-sets.js';
 import { WorkQueue } from '../work-queue.js';
+import { FanOut } from './fan-out.js';
 import { HealthLoop, type HealthLoopOptions } from './health-loop.js';
 
 /** Readiness waits this long for the bundles' objects. A kind that cannot be read must not hold it up for good. */
@@ -12,6 +13,7 @@ const WARM_UP_MS = 10_000;
 export class HealthController implements Controller {
   readonly queue: WorkQueue;
   private readonly loop: HealthLoop;
+  private readonly fanOut = new FanOut();
   /** The bundles whose objects have not been read since the start. Absent until the bundles are known. */
   private cold?: Set<string>;
 
@@ -98,7 +100,8 @@ export class HealthController implements Controller {
 
   private enqueue(name: string, reason: string): void {
     this.shared.log.debug({ name, reason }, 'queued');
-    this.queue.add(name);
+    // When hundreds of bundles share an object that fails, their writes must not hold up another bundle's alarm.
+    this.queue.add(name, this.fanOut.isLarge(reason) ? 'bulk' : 'prompt');
   }
 
   private enqueueAll(reason: string): void {
