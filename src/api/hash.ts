@@ -4,6 +4,8 @@ import { compareText } from './text.js';
 
 function sortKeys(_key: string, value: unknown): unknown {
   if (!isRecord(value)) return value;
+  const keys = Object.keys(value);
+  if (keys.every((key, index) => index === 0 || compareText(keys[index - 1] ?? '', key) < 0)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b)));
 }
 

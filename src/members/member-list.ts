@@ -1,4 +1,12 @@
-import { keyOf, kindOf, plainRef, type KubeObject, type ObjectRef, type Query } from '../api/object.js';
+import {
+  groupOf,
+  keyOf,
+  plainRef,
+  versionOf,
+  type KubeObject,
+  type ObjectRef,
+  type Query,
+} from '../api/object.js';
 import { compareText } from '../api/text.js';
 import type { InventoryEntry } from '../api/types.js';
 import { describeUnread, type Reader, type Snapshot, type Unread } from '../kube/reader.js';
@@ -72,14 +80,27 @@ export class MemberList {
 
   /** Reads objects that are to be members. */
   find(asked: Query): NonNullable<Member['found']> {
-    const query = { ...asked, fullObject: this.needsFullObject(asked) };
+    return this.read({ ...asked, fullObject: this.needsFullObject(asked) });
+  }
+
+  /** This runs for every member of every evaluation, and V8 is slow to spread objects, so it builds the query once. */
+  findByName({ apiVersion, kind, namespace, name }: ObjectRef): NonNullable<Member['found']> {
+    const query = {
+      group: groupOf(apiVersion),
+      version: versionOf(apiVersion),
+      kind,
+      namespace,
+      name,
+      fullObject: false,
+    };
+    query.fullObject = this.needsFullObject(query);
+    return this.read(query);
+  }
+
+  private read(query: Query): NonNullable<Member['found']> {
     const snapshot = this.reader.read(query);
     if (snapshot.state === 'ready' && snapshot.unserved) this.notes.add(snapshot.unserved);
     return { query, snapshot };
-  }
-
-  findByName(ref: ObjectRef): NonNullable<Member['found']> {
-    return this.find({ ...kindOf(ref), namespace: ref.namespace, name: ref.name });
   }
 
   /** The first source to add an object has it, and the object keeps its history whichever that is. */
@@ -92,9 +113,10 @@ export class MemberList {
     const added = this.members.get(key);
     if (added) return void (added.found ??= found);
     const stored = this.inventory.get(key);
+    if (stored && !this.source) return void this.members.set(key, { entry: stored, found });
     const memory = stored?.memory ?? initial?.memory;
     const entry = { ...plainRef(ref), observed: this.source, ...initial, ...(memory && { memory }) };
-    this.members.set(key, { entry: stored && !this.source ? stored : entry, found });
+    this.members.set(key, { entry, found });
   }
 
   markUnread(what: string, unread: Unread): void {

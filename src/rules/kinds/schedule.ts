@@ -1,7 +1,10 @@
 import { CronExpressionParser } from 'cron-parser';
+import { LRUCache } from 'lru-cache';
 import { parseDuration } from '../../api/duration.js';
 
 const ALIASES: Record<string, string> = { '@annually': '@yearly', '@midnight': '@daily' };
+/** The parser takes about a millisecond, which is more than all the other rules of a bundle. */
+const answers = new LRUCache<string, number>({ max: 1000 });
 
 /**
  * When a CronJob's schedule fires for the second time after `since`. Undefined for a schedule that never does, or that
@@ -11,8 +14,14 @@ export function secondRunAfter(since: number, schedule: string, timeZone = 'UTC'
   const [, tz = timeZone, text = ''] = /^(?:(?:CRON_)?TZ=(\S+)\s+)?(.*)$/s.exec(schedule.trim()) ?? [];
   try {
     if (text.startsWith('@every ')) return since + 2 * parseDuration(text.slice('@every '.length).trim());
-    const runs = CronExpressionParser.parse(ALIASES[text] ?? text, { currentDate: since, tz });
-    return text ? runs.take(2)[1]?.getTime() : undefined;
+    // Kubernetes' schedules have no seconds, so CronJobs that last ran in the same minute share an answer.
+    const currentDate = since - (since % 60_000);
+    const key = `${currentDate} ${tz} ${text}`;
+    if (text && !answers.has(key)) {
+      const runs = CronExpressionParser.parse(ALIASES[text] ?? text, { currentDate, tz });
+      answers.set(key, runs.take(2)[1]?.getTime());
+    }
+    return answers.get(key);
   } catch {
     return undefined;
   }
