@@ -5,6 +5,7 @@ import { BUNDLE_DEPLOYMENTS } from '../../src/api/names.js';
 import { kindOf } from '../../src/api/object.js';
 import { Discovery } from '../../src/kube/discovery.js';
 import { pathOf, type Resource } from '../../src/kube/resource.js';
+import { putInEtcd } from './etcd.js';
 import { inParallel, SUCCEEDED } from './fleet.js';
 import type { Rig } from './rig.js';
 
@@ -22,8 +23,8 @@ function rehash([bundle, ...objects]: any[]) {
 }
 
 /**
- * Writes renamed copies of an installed bundle, with its status and objects, straight into etcd. The API server
- * then serves them like any others. Installing 10,000 bundles through it would take most of an hour.
+ * Writes renamed copies of an installed bundle, with its status and objects, straight into etcd.
+ * Installing 10,000 bundles through the API server would take most of an hour.
  */
 export async function copyBundle(
   { cluster: { transport, etcdUrl }, fleet }: Rig,
@@ -46,15 +47,10 @@ export async function copyBundle(
       text.replaceAll(original, name).replace(/(?<=-[0-9a-f]{4}-)[0-9a-f]{12}\b/g, uidEnd),
     );
     rehash(copy);
-    const success = copy.map((object, index) => ({
-      request_put: {
-        key: btoa(etcdKey(resources[index]!, object.metadata)),
-        value: Buffer.from(JSON.stringify(object)).toString('base64'),
-      },
-    }));
-    const reply = await fetch(`${etcdUrl}/v3/kv/txn`, { method: 'POST', body: JSON.stringify({ success }) });
-    const body = await reply.text();
-    if (!reply.ok) throw new Error(`etcd refused a copy: ${body}`);
+    await putInEtcd(
+      etcdUrl,
+      copy.map((object, index) => [etcdKey(resources[index]!, object.metadata), object]),
+    );
     await fleet.until(name, SUCCEEDED);
   };
   await inParallel(copies, write, 8);

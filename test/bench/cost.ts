@@ -3,6 +3,7 @@ import { pause } from '../../src/kube/backoff.js';
 import { configMap } from '../support/bundles.js';
 import { busy, report, settle, type Bench } from './bench.js';
 import { BROKEN, inParallel, names, NAMESPACE, specOf } from './fleet.js';
+import type { Rig } from './rig.js';
 
 // What the controller takes: requests, CPU, memory, and time to start.
 
@@ -26,6 +27,17 @@ export async function idle({ rig }: Bench) {
   );
 }
 
+/** Resolves to when the controller last made a request or took over a fifth of a core, once 3 s have passed since. */
+async function untilIdle(rig: Rig): Promise<number> {
+  let active = performance.now();
+  while (performance.now() - active < 3000) {
+    const [requests, cpu] = [rig.requestsFromNow(), rig.cpuSeconds()];
+    await pause(250);
+    if (busy(requests()).length > 0 || rig.cpuSeconds() - cpu > 0.05) active = performance.now();
+  }
+  return active;
+}
+
 export async function restart({ rig, bundles, fetches }: Bench) {
   const { fleet } = rig;
   report('peak memory so far', `${rig.mebibytes('VmHWM').toFixed(0)} MiB`);
@@ -34,15 +46,15 @@ export async function restart({ rig, bundles, fetches }: Bench) {
   await fleet.setAvailable(last, false);
   fleet.writes.clear();
   const [started, fetched] = [performance.now(), fetches()];
-  await Promise.all([rig.startController(), fleet.until(last, BROKEN)]);
-  const seconds = (performance.now() - started) / 1000;
-  await settle(rig);
+  const [, alarmed] = await Promise.all([rig.startController(), fleet.until(last, BROKEN)]);
+  const seconds = ((await untilIdle(rig)) - started) / 1000;
   const others = [...fleet.writes.keys()].filter((name) => name !== last).length;
   report(
     'restart until every verdict is current',
-    `${seconds.toFixed(1)} s, ${others} unchanged bundles written, ${fetches() - fetched} fetches`,
+    `${seconds.toFixed(1)} s (the last bundle's alarm: ${((alarmed - started) / 1000).toFixed(1)} s), ${others} unchanged bundles written, ${fetches() - fetched} fetches`,
   );
   report('peak memory after a restart', `${rig.mebibytes('VmHWM').toFixed(0)} MiB`);
+  report('live heap', `${(await rig.liveHeapMebibytes()).toFixed(0)} MiB`);
   await fleet.flip([last], true);
 }
 

@@ -13,7 +13,7 @@ import { deployment, deploymentStatus, podTemplate } from '../support/deployment
 export const NAMESPACE = 'fleet';
 export const SUCCEEDED = 'InstallationSucceeded';
 export const BROKEN = 'InstallationBroken';
-const DEPLOYMENTS = `/apis/apps/v1/namespaces/${NAMESPACE}/deployments`;
+export const DEPLOYMENTS = `/apis/apps/v1/namespaces/${NAMESPACE}/deployments`;
 const PODS = `/api/v1/namespaces/${NAMESPACE}/pods`;
 
 export const names = (prefix: string, count: number) =>
@@ -90,6 +90,7 @@ export class Fleet {
   readonly writes = new Map<string, number>();
   private readonly states = new Map<string, string>();
   private readonly waiters = new Map<string, { state: string; resolve: (time: number) => void }>();
+  private readonly stranded = new Set<string>();
   private lastEvent = 0;
 
   constructor(private readonly transport: Transport) {}
@@ -147,6 +148,10 @@ export class Fleet {
     return this.transport.json({ method: 'POST', path, body, headers: METADATA_ONLY, timeoutMs: 120_000 });
   }
 
+  get(name: string) {
+    return this.transport.json<BundleDeployment>({ path: pathOf(BUNDLE_DEPLOYMENTS, { name }) });
+  }
+
   create(name: string, spec: object) {
     return this.post(pathOf(BUNDLE_DEPLOYMENTS), bundleDeployment(name, spec));
   }
@@ -186,6 +191,8 @@ export class Fleet {
 
   /** Gives a bundle's Deployment a pod that no node will take. */
   async strandPod(name: string) {
+    if (this.stranded.has(name)) return;
+    this.stranded.add(name);
     const { metadata, spec } = podTemplate(name);
     const owner = { apiVersion: 'apps/v1', kind: 'ReplicaSet', name: `${name}-1`, uid: name };
     const labels = { ...metadata.labels, 'pod-template-hash': '1' };

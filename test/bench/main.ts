@@ -5,12 +5,16 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { LIMITS } from '../../src/api/names.js';
 import { tgz } from '../support/sources/archive.js';
+import { autoscaler } from './autoscaler.js';
 import { report, settle } from './bench.js';
 import { copyBundle } from './copy.js';
 import { churn, clutter, idle, restart } from './cost.js';
 import { inParallel, names, objectsOf, specOf } from './fleet.js';
+import { largeBundles, sharedObjects } from './large.js';
+import { manyPods } from './pods.js';
 import { startRig } from './rig.js';
-import { causes, duringInstalls, largeBundle, latency, storm } from './speed.js';
+import { shards } from './shards.js';
+import { causes, duringInstalls, latency, storm } from './speed.js';
 
 const MEASUREMENTS = {
   latency,
@@ -20,7 +24,11 @@ const MEASUREMENTS = {
   restart,
   clutter,
   causes,
-  large: largeBundle,
+  large: largeBundles,
+  shared: sharedObjects,
+  autoscaler,
+  shards,
+  pods: manyPods,
   churn,
 };
 

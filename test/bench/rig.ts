@@ -100,6 +100,30 @@ export async function startRig() {
       };
     },
 
+    /** Returns a function that gives the patches of BundleDeployments since, as the API server has counted them. */
+    async patchesFromNow() {
+      const read = async () => {
+        const chunks: Buffer[] = [];
+        await cluster.transport.stream({ path: '/metrics', headers: { Accept: 'text/plain' } }, (chunk) =>
+          chunks.push(chunk),
+        );
+        const text = Buffer.concat(chunks).toString();
+        const value = (name: string) =>
+          Number(
+            new RegExp(
+              `^apiserver_request_body_size_bytes_${name}{.*"bundledeployments.*"patch"} (.+)$`,
+              'm',
+            ).exec(text)![1],
+          );
+        return { count: value('count'), bytes: value('sum') };
+      };
+      const start = await read();
+      return async () => {
+        const { count, bytes } = await read();
+        return { count: count - start.count, bytes: bytes - start.bytes };
+      };
+    },
+
     /** Of the controller's process: `VmHWM` is its peak resident memory, `VmRSS` the present. */
     mebibytes(field: 'VmHWM' | 'VmRSS'): number {
       return (

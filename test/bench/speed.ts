@@ -1,8 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { pause } from '../../src/kube/backoff.js';
-import { configMap } from '../support/bundles.js';
-import { deployment } from '../support/deployment.js';
 import { quantile, report, settle, type Bench } from './bench.js';
 import { inParallel, names, specOf } from './fleet.js';
 
@@ -86,25 +84,6 @@ export async function duringInstalls(bench: Bench) {
   await inParallel(names('hung', 10), (name) => fleet.remove(name));
   hung.close();
   for (const socket of sockets) socket.destroy();
-}
-
-export async function largeBundle({ rig }: Bench) {
-  const objects = [deployment('large'), ...names('large', 2999).map((name) => configMap(name))];
-  await rig.fleet.install('large', specOf('large', { type: 'inline', inline: { objects } }));
-  await settle(rig);
-  const [evaluations, cpu] = [await rig.metric('bundle_health_evaluations_total'), rig.cpuSeconds()];
-  const times: number[] = [];
-  for (let i = 0; i < 20; i++) {
-    times.push(await rig.fleet.flip(['large'], i % 2 === 1));
-    await rig.fleet.quiet(300);
-  }
-  const spent = (rig.cpuSeconds() - cpu) * 50;
-  const evaluated = ((await rig.metric('bundle_health_evaluations_total')) - evaluations) / 20;
-  report(
-    'one change in a bundle of 3,000, median',
-    `${quantile(times, 0.5).toFixed(0)} ms, ${evaluated} evaluations, ${spent.toFixed(0)} ms of CPU`,
-  );
-  await rig.fleet.remove('large');
 }
 
 /** Gives every bundle a pod that cannot be scheduled, so that each failure has a cause to be found. */
