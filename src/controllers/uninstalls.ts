@@ -44,12 +44,12 @@ export class Uninstalls {
     const { name, uid } = bundle.metadata;
     const isOwn = bundles.get(name) !== undefined;
     // The answer rests on the inventory, and that of another shard's bundle is not cached.
-    const whole =
+    const fullObject =
       bundles.get(name) ??
       (await transport.json<Bundle>({ path: pathOf(BUNDLE_DEPLOYMENTS, { name }) }).catch(ignoreNotFound));
     const handWritten = handWrittenIn(allBundles.synced ? allBundles : bundles);
     const removed =
-      !whole || (await isRemoved(whole, new ListReader(transport, false, discovery), handWritten));
+      !fullObject || (await isRemoved(fullObject, new ListReader(transport, false, discovery), handWritten));
     if (removed && isOwn) this.removed.set(uid, this.removed.get(uid) ?? performance.now());
     else this.removed.delete(uid);
     return removed;

@@ -175,9 +175,10 @@ describe('two shards that both discover and notify', () => {
   test('an install that is under way stops when its bundle moves, and the new shard completes it', async () => {
     const archive = tgz({ 'manifests/all.json': JSON.stringify(configMap('fetched')) });
     const fetches: ServerResponse[] = [];
-    const origin = await serve(
-      (_request, response) => void (fetches.push(response) > 1 && response.end(archive)),
-    );
+    // The first fetch hangs.
+    const origin = await serve((_request, response) => {
+      if (fetches.push(response) > 1) response.end(archive);
+    });
     const source = { type: 'http', http: { url: `${origin}/bundle.tgz` } };
     const statuses = await cluster.record('slow');
     await cluster.apply(bundleDeployment('slow', { source }, { labels: { a: '1' } }));

@@ -6,7 +6,7 @@ import type { ObjectMeta } from '../../api/object.js';
 import { canonicalSelector, shardOfLease, type Shard } from '../../api/shard.js';
 import { compareText } from '../../api/text.js';
 import { Informer, type InformerOptions } from '../../kube/informer.js';
-import { CLOCK_SKEW_MS, LEASES, type Lease } from '../../kube/lease.js';
+import { CLOCK_SKEW_MS, expiryOf, LEASES, type Lease } from '../../kube/lease.js';
 import type { Leadership } from '../controller.js';
 
 interface ShardLease extends Lease {
@@ -20,9 +20,11 @@ function toShardLease(lease: Lease, before: ShardLease | undefined): ShardLease 
   const shard = shardOfLease(lease.metadata);
   if (!shard) return undefined;
   if (before && isDeepStrictEqual(before.spec, lease.spec)) return { ...before, ...lease };
-  const { renewTime = '', leaseDurationSeconds = 0 } = lease.spec ?? {};
-  const age = before ? 0 : Math.max(0, Date.now() - CLOCK_SKEW_MS - (Date.parse(renewTime) || 0));
-  return { ...lease, shard, expiresAt: performance.now() - age + leaseDurationSeconds * 1000 };
+  const { holderIdentity, leaseDurationSeconds = 0 } = lease.spec ?? {};
+  const duration = leaseDurationSeconds * 1000;
+  const byItsOwnTime = holderIdentity ? expiryOf(lease.spec) + CLOCK_SKEW_MS - Date.now() : 0;
+  const remaining = before ? duration : Math.min(duration, byItsOwnTime);
+  return { ...lease, shard, expiresAt: performance.now() + remaining };
 }
 
 export interface LiveShardsOptions extends Pick<InformerOptions<Lease>, 'transport' | 'onError'> {
@@ -95,7 +97,11 @@ export class LiveShards {
       isLeader,
       onChange: (listener) => {
         let announced = isLeader();
-        const announce = (): void => void (announced !== isLeader() && listener((announced = !announced)));
+        const announce = (): void => {
+          if (announced === isLeader()) return;
+          announced = !announced;
+          listener(announced);
+        };
         leadership.onChange(announce);
         this.onChange(announce);
       },
