@@ -37,7 +37,7 @@ describe('deploy/', () => {
   it('spreads two pods, and keeps them running on the control plane when both workers are drained', async () => {
     await deploy(packagePath('deploy'));
     await expect.poll(async () => new Set((await nodesOfPods()).filter(Boolean)).size).toBe(2);
-    await cluster.kubectl('drain', 'worker-1', 'worker-2', '--timeout=120s');
+    await cluster.kubectl('drain', 'worker-1', 'worker-2', '--delete-emptydir-data', '--timeout=120s');
     await expect.poll(nodesOfPods).toEqual(['control-plane', 'control-plane']);
   });
 
