@@ -38,6 +38,8 @@ test.for([
   ['observeOnly=true', 'deploy/overlays/observe-only'],
   ['observeOnly=true,discovery.enabled=true', 'deploy/overlays/discover'],
   ['webhook.enabled=true', 'deploy/overlays/webhook'],
+  // As in an upgrade from 0.2.0 with --reuse-values.
+  ['shards=null', 'deploy'],
   ['shards={shard1,shard2}', 'deploy/overlays/sharded'],
   ['monitoring.enabled=true', 'deploy', 'deploy/monitoring'],
 ])('with the values "%s", the chart makes what %s does (npm run generate)', async ([values, ...folders]) => {

@@ -1,6 +1,6 @@
 {{- $notifications := .Values.notifications }}
-{{- /* The main Deployment, which has no shard name, and then one for each shard. */}}
-{{- range $shard := prepend .Values.shards "" }}
+{{- /* The main Deployment, which has no shard name, and then one for each shard. An upgrade from 0.2.0 with --reuse-values has no list. */}}
+{{- range $shard := prepend (.Values.shards | default list) "" }}
 {{- $component := $shard | empty | ternary "main" (print "shard-" $shard) }}
 {{- $name := $shard | empty | ternary "bundle-health" (print "bundle-health-" $component) }}
 {{- $labels := $shard | empty | ternary dict (dict "app.kubernetes.io/component" $component) }}
