@@ -13,7 +13,7 @@ import type {
 import { compareVerdicts, passes, type Verdict } from '../api/verdict.js';
 import { releaseOf, type Release } from './release.js';
 import { describeRootCause, rootFindingOf } from './root-cause.js';
-import { isUnhandled } from './unhandled.js';
+import { isUnhandled, UNHANDLED } from './unhandled.js';
 
 /** An object, or with none, the bundle itself. The status has a message for only its worst few. */
 export type Problem = Pick<Finding, 'verdict'> &
@@ -128,6 +128,8 @@ function lagWarnings({
   status,
 }: BundleDeployment): string[] {
   if (deletionTimestamp) return ['it is being deleted, so it is no longer judged'];
+  // A finding says this, but a bundle that was never installed has no findings.
+  if (isUnhandled(status)) return status?.health ? [] : [UNHANDLED.message];
   const observed = status?.observedGeneration ?? -1;
   if (observed < 0) return ['no controller has written a status for this bundle yet'];
   return observed < generation

@@ -7,7 +7,7 @@ import { mergeConditions } from './conditions.js';
 import { trimmed } from './history.js';
 import { rootCauseOf } from './root-cause.js';
 
-const UNHANDLED = {
+export const UNHANDLED = {
   status: 'Unknown',
   reason: 'Unhandled',
   message:
