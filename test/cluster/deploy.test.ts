@@ -72,6 +72,18 @@ describe('deploy/', () => {
   );
 });
 
+it("is sharded in place, and goes back by the manual's commands", async () => {
+  const deployments = () => cluster.kubectl('get', 'deployments', '-n', SYSTEM, '-o', 'name');
+  await deploy(packagePath('deploy/overlays/sharded'));
+  expect((await deployments()).match(/bundle-health.*/g)).toHaveLength(3);
+
+  const manual = readFileSync(packagePath('docs/sharding.md'), 'utf8');
+  const [, commands] = /## Going back.*?```sh\n(.*?)```/s.exec(manual) ?? [];
+  const inCheckout = `cd "$0"\n${commands}`;
+  expect(await cluster.exec('sh', ['-ec', inCheckout, packagePath('.')])).toMatchObject({ code: 0 });
+  expect(await deployments()).toBe('deployment.apps/bundle-health\n');
+});
+
 describe('the observe-only overlay', () => {
   it('takes write access away, and still reports with no request refused', async () => {
     await deploy(packagePath('deploy/overlays/observe-only'));

@@ -4,6 +4,7 @@ import { parseAllDocuments } from 'yaml';
 import { conditionOf } from '../../src/api/bundle.js';
 import { API_VERSION, SHARD_LABEL } from '../../src/api/names.js';
 import type { BundleStatus } from '../../src/api/types.js';
+import { microTime } from '../../src/kube/lease.js';
 import { packagePath } from '../../src/sandbox/package.js';
 import {
   bundleDeployment,
@@ -61,6 +62,8 @@ async function bundlesOf(shard: ControllerProcess) {
   );
 }
 
+const hasPatched = async (shard: ControllerProcess) => (await metricsOf(shard)).includes('method="PATCH"');
+
 async function eventsOf(name: string): Promise<string[]> {
   const selector = `--field-selector=involvedObject.kind=BundleDeployment,involvedObject.name=${name}`;
   const { items } = JSON.parse(await cluster.kubectl('get', 'events', selector, '-o', 'json'));
@@ -80,8 +83,8 @@ describe('two shards that both discover and notify', () => {
 
   beforeAll(async () => {
     receiver = await startReceiver(cluster);
-    // What a controller without shards leaves behind.
-    const spec = { holderIdentity: '', leaseDurationSeconds: 1, renewTime: '2020-01-01T00:00:00.000000Z' };
+    // What a controller without shards has just left behind.
+    const spec = { holderIdentity: '', leaseDurationSeconds: 1, renewTime: microTime(new Date()) };
     const metadata = { name: 'bundle-health', namespace: SYSTEM };
     await cluster.apply([
       namespace(SYSTEM),
@@ -92,6 +95,12 @@ describe('two shards that both discover and notify', () => {
     await vi.waitUntil(() => /bundle-health-discovery.*became the leader/.test(one.logs()), 60_000);
     two = await startShard('a=2', ...flags());
     return () => Promise.all([one.stop(), two.stop()]);
+  });
+
+  test('a Lease that was released is not taken for a running controller', () => {
+    expect(/"leases":\[.*?\]/.exec(one.logs())?.[0]).toMatch(
+      /^"leases":\["bundle-health-selector-a-1-\w+"\]$/,
+    );
   });
 
   test("each holds only its own bundles, and they add up a ProbeSet's counts", async () => {
@@ -223,13 +232,16 @@ describe('two shards that both discover and notify', () => {
     const first = await startShard('a in (1,3)');
     const second = await startShard('a in (3,4)');
     await observe('both', { a: '3' });
+    await setDown('both', true);
+    await cluster.until('both', verdictIs('Broken'));
     await expect.poll(() => metricsOf(second)).toMatch(/^bundle_health_shard_overlap\S* 1$/m);
     expect(second.logs()).toContain('overlaps');
     expect([await bundlesOf(first), await bundlesOf(second)]).toEqual([['both'], []]);
+    expect([await hasPatched(first), await hasPatched(second)]).toEqual([true, false]);
 
     await first.stop();
-    await setDown('both', true);
-    await cluster.until('both', verdictIs('Broken'));
+    await setDown('both', false);
+    await cluster.until('both', verdictIs('Healthy'));
     expect(await bundlesOf(second)).toEqual(['both']);
     await cluster.kubectl('delete', 'bd', 'both');
     await second.stop();
