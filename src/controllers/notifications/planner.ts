@@ -10,6 +10,7 @@ import {
   type WordedCause,
 } from '../../report/notification.js';
 import { keyOfRootCause } from '../../report/root-cause.js';
+import { isUnhandled } from '../../report/unhandled.js';
 
 /** A verdict is written before its cause, which can follow 10 s later. Until then a bundle's group is not known. */
 const CAUSE_WAIT_MS = 12_000;
@@ -45,10 +46,9 @@ function isBroken({ status }: BundleDeployment): boolean {
   return conditionOf(status, 'Installed')?.reason === 'InstallationBroken';
 }
 
-/** A bundle that has just been restored or replaced has no verdict yet, nor has one that no shard ever handled. */
+/** A bundle that has just been restored or replaced has no verdict yet, nor has one that no shard handles. */
 function hasRecovered(bundle: BundleDeployment): boolean {
-  const { status } = bundle;
-  return status?.health !== undefined && conditionOf(status, 'Installed') !== undefined && !isBroken(bundle);
+  return bundle.status?.health !== undefined && !isUnhandled(bundle.status) && !isBroken(bundle);
 }
 
 function brokenSince({ status }: BundleDeployment): number | undefined {

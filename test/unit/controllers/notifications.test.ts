@@ -5,6 +5,7 @@ import type { BundleDeployment, RootCause } from '../../../src/api/types.js';
 import { Planner } from '../../../src/controllers/notifications/planner.js';
 import { post } from '../../../src/controllers/notifications/post.js';
 import { brokenNotification } from '../../../src/report/notification.js';
+import { unhandledStatus } from '../../../src/report/unhandled.js';
 import { freePort } from '../../../src/sandbox/startup.js';
 import { bundleWith, finding, installed, judged } from '../../support/explained.js';
 import { startReceiver } from '../../support/receiver.js';
@@ -12,7 +13,7 @@ import { startReceiver } from '../../support/receiver.js';
 const timeAt = (second: number) => new Date(second * 1000).toISOString();
 
 /** `node` and `quota` are shared causes. `own` lies in the bundle, as every cause does before it is looked into. */
-type State = 'node' | 'quota' | 'own' | 'unknown' | 'healthy' | 'deleted' | 'restored';
+type State = 'node' | 'quota' | 'own' | 'unknown' | 'healthy' | 'deleted' | 'restored' | 'unhandled';
 
 /** The second from which a bundle is in each state, and the seconds between which it is silenced. */
 type Life = Record<number, State> & { silence?: [number, number] };
@@ -22,6 +23,10 @@ function bundleAt(name: string, { silence, ...states }: Life, second: number): B
   const state = past.at(-1)?.[1] ?? 'healthy';
   if (state === 'deleted') return [];
   if (state === 'restored') return [bundleWith({}, name)];
+  if (state === 'unhandled') {
+    const restored = { ...bundleWith({}, name), spec: { observe: { objects: [] } } };
+    return [{ ...restored, status: unhandledStatus(restored, second * 1000) }];
+  }
   const history = past.map(([from, each]) => ({
     state: ({ healthy: 'Healthy', unknown: 'Unknown' } as const)[each as string] ?? ('Broken' as const),
     time: timeAt(Number(from)),
@@ -83,6 +88,12 @@ describe('what is sent, and when', () => {
       { a: { 0: 'node', 300: 'healthy' }, b: { 40: 'node', 330: 'healthy' } },
       {},
       ['120 broken node ab', '335 recovered node ab'],
+    ],
+    [
+      'a bundle that is restored to no shard has not recovered',
+      { a: { 0: 'own', 200: 'unhandled' } },
+      {},
+      ['120 broken own a'],
     ],
     [
       'two causes are two',
