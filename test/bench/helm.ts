@@ -1,0 +1,75 @@
+import { packagePath } from '../../src/sandbox/package.js';
+import { findHelm } from '../../src/sandbox/programs/find.js';
+import { quantile, report, settle } from './bench.js';
+import { timeCommand } from './commands.js';
+import { BROKEN, inParallel, SUCCEEDED } from './fleet.js';
+import { installReleases, releasesNamed, REVISIONS, setAvailable, type Release } from './releases.js';
+import { startRig, type Rig } from './rig.js';
+
+const RUNS = 3;
+/** `helm list` reads every release, and prints this many. */
+const HELM_ROWS = 256;
+
+const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
+
+/** The median times of `helm list -A` and `scan -A`, which take turns. */
+async function timeCommands(rig: Rig, releases: Release[]) {
+  const helm = await findHelm({});
+  const [lists, scans]: [number[], number[]] = [[], []];
+  const expectRows = (stdout: string, row: RegExp, count: number) => {
+    if (stdout.match(row)?.length !== count)
+      throw new Error(`expected ${count} rows with ${row}:\n${stdout}`);
+  };
+  for (let run = 0; run < RUNS; run++) {
+    const list = await timeCommand(rig, helm, ['list', '-A']);
+    expectRows(list.stdout, /\sdeployed\s/g, Math.min(releases.length, HELM_ROWS));
+    const scan = await timeCommand(rig, process.execPath, [packagePath('dist/cli/main.js'), 'scan', '-A']);
+    expectRows(scan.stdout, / helm +Healthy /g, releases.length);
+    lists.push(list.ms);
+    scans.push(scan.ms);
+  }
+  return { list: quantile(lists, 0.5), scan: quantile(scans, 0.5) };
+}
+
+/** From the start of the process until a watcher has seen every release's bundle enter this install state. */
+async function timeStart(rig: Rig, releases: Release[], state: string) {
+  const seen = releases.map(({ namespace, name }) => rig.fleet.until(`${namespace}.${name}`, state));
+  const started = performance.now();
+  const [times] = await Promise.all([Promise.all(seen), rig.startController('--discover')]);
+  const cpu = rig.cpuSeconds();
+  await settle(rig);
+  const peak = rig.mebibytes('VmHWM');
+  await rig.controller.stop();
+  return { ms: Math.max(...times) - started, cpu, peak };
+}
+
+/** A cluster of its own, which has only Helm releases. */
+export async function helmReleases({ releases: count }: { releases: number }) {
+  const rig = await startRig();
+  try {
+    const releases = releasesNamed(count);
+    const started = performance.now();
+    const { objects, manifestBytes, recordBytes } = await installReleases(rig, releases);
+    report(
+      `write ${count} Helm releases of ${REVISIONS} revisions`,
+      `${seconds(performance.now() - started)}; each has ${objects} objects, ` +
+        `a manifest of ${(manifestBytes / 1000).toFixed(0)} KB, records of ${(recordBytes / 1000).toFixed(0)} KB`,
+    );
+
+    const { list, scan } = await timeCommands(rig, releases);
+    const beside = (ms: number) => `${seconds(ms)}, ${(ms / list).toFixed(2)} times helm list -A`;
+    report('helm list -A, median', seconds(list));
+    report('scan -A, median', beside(scan));
+
+    const reportStart = async (what: string, state: string) => {
+      const { ms, cpu, peak } = await timeStart(rig, releases, state);
+      report(what, `${beside(ms)}, ${cpu.toFixed(1)} s of CPU, peak memory ${peak.toFixed(0)} MiB`);
+    };
+    await reportStart('Helm: first start until every verdict', SUCCEEDED);
+    // A verdict that stays the same is not written, and so could not be timed.
+    await inParallel(releases, ({ namespace, name }) => setAvailable(rig, namespace, `${name}-api`, false));
+    await reportStart('Helm: restart until every verdict has changed', BROKEN);
+  } finally {
+    await rig.stop();
+  }
+}
