@@ -1,11 +1,11 @@
-// One budget in bytes for everything that is being fetched or parsed. Each piece of work has a claim, which
+// A budget in bytes for what is being fetched or parsed. Each piece of work has a claim, which
 // grows as its data arrives and waits when the budget is used up.
 
 export const MIB = 2 ** 20;
 
 /**
  * How full each kind of work may make the budget. The steps keep room for small bundles however many large
- * ones are under way, and for Helm records however long a git checkout takes.
+ * ones are under way, and for parsing however long a git checkout takes.
  */
 const CEILINGS = {
   largeDownload: 48 * MIB,
@@ -177,4 +177,5 @@ export class MemoryBudget {
   }
 }
 
+/** The one that all sources share. */
 export const memoryBudget = new MemoryBudget();

@@ -66,9 +66,17 @@ export async function helmReleases({ releases: count }: { releases: number }) {
       report(what, `${beside(ms)}, ${cpu.toFixed(1)} s of CPU, peak memory ${peak.toFixed(0)} MiB`);
     };
     await reportStart('Helm: first start until every verdict', SUCCEEDED);
-    // A verdict that stays the same is not written, and so could not be timed.
-    await inParallel(releases, ({ namespace, name }) => setAvailable(rig, namespace, `${name}-api`, false));
-    await reportStart('Helm: restart until every verdict has changed', BROKEN);
+    // A verdict that stays the same is not written, and so could not be timed. An alarm can be raised from the stored
+    // inventory, but a recovery needs the release's record too.
+    for (const available of [false, true]) {
+      await inParallel(releases, ({ namespace, name }) =>
+        setAvailable(rig, namespace, `${name}-api`, available),
+      );
+      await reportStart(
+        `Helm: restart until every ${available ? 'recovery' : 'alarm'}`,
+        available ? SUCCEEDED : BROKEN,
+      );
+    }
   } finally {
     await rig.stop();
   }

@@ -8,12 +8,12 @@ import { plural, truncate } from '../../api/text.js';
 import type { Cause } from '../../api/types.js';
 import { expires } from '../../health/object-state.js';
 import type { Discovery } from '../../kube/discovery.js';
-import { parseManifestsInBackground } from '../../manifests/background.js';
 import { isManifestPath } from '../../manifests/parse.js';
 import { timeAt } from '../../rules/fields.js';
 import { PASS, type Result } from '../../rules/result.js';
 import { locateAll } from '../locate.js';
 import { revisionName } from './history.js';
+import { MAX_NAME, readManifest } from './manifest.js';
 
 /** What is kept of one revision of a Helm release. Its values and manifests may hold secrets, and are not. */
 export interface HelmRecord {
@@ -27,9 +27,6 @@ export interface HelmRecord {
   /** Why the list of objects is incomplete. */
   problem?: string;
 }
-
-/** No name that Kubernetes accepts is longer. A record is not validated, and what is read from it ends up in a status. */
-const MAX_NAME = 253;
 
 function nameAt(holder: unknown, ...path: string[]): string {
   return truncate(stringAt(holder, ...path) ?? '', MAX_NAME);
@@ -51,35 +48,6 @@ async function decode(storage: KubeObject): Promise<unknown> {
       `${storage.kind} ${storage.metadata.name} does not hold a Helm release of at most 64 MiB`,
     );
   }
-}
-
-function canExist(object: KubeObject): boolean {
-  return Object.values({ ...refOf(object) }).every((part) => part.length <= MAX_NAME);
-}
-
-/** The objects in a manifest, and the documents in it that cannot be read. One of those does not spoil the rest. */
-async function parse(
-  text: string,
-  signal: AbortSignal,
-): Promise<{ objects: KubeObject[]; unread: string[] }> {
-  const attempt = (yaml: string): Promise<KubeObject[] | undefined> =>
-    parseManifestsInBackground([{ path: 'manifest.yaml', content: Buffer.from(yaml) }], signal).then(
-      (manifests) =>
-        manifests.every(({ object }) => canExist(object)) ? manifests.map(({ object }) => object) : undefined,
-      () => {
-        signal.throwIfAborted();
-        return undefined;
-      },
-    );
-  const objects = await attempt(text);
-  if (objects) return { objects, unread: [] };
-  const parsed: Awaited<ReturnType<typeof parse>> = { objects: [], unread: [] };
-  for (const document of text.split(/^---[ \t]*$/m, 2 * LIMITS.objects)) {
-    const found = await attempt(document);
-    if (found) parsed.objects.push(...found);
-    else parsed.unread.push(document);
-  }
-  return parsed;
 }
 
 /** A failure quotes the API server, which quotes the object that it refused. */
@@ -135,7 +103,10 @@ async function crdsOf(release: unknown, signal: AbortSignal): Promise<ObjectRef[
   for (const file of recordsAt(release, 'chart', 'files')) {
     const name = stringAt(file, 'name') ?? '';
     if (!name.startsWith('crds/') || !isManifestPath(name)) continue;
-    const { objects } = await parse(Buffer.from(stringAt(file, 'data') ?? '', 'base64').toString(), signal);
+    const { objects } = await readManifest(
+      Buffer.from(stringAt(file, 'data') ?? '', 'base64').toString(),
+      signal,
+    );
     refs.push(
       ...objects
         .filter(({ kind }) => kind === 'CustomResourceDefinition')
@@ -156,7 +127,7 @@ export async function readHelmRecord(
   const revision = numberAt(release, 'version');
   if (!revision)
     throw new Error(`${storage.kind} ${storage.metadata.name} holds a Helm release with no revision`);
-  const { objects, unread } = await parse(stringAt(release, 'manifest') ?? '', signal);
+  const { objects, unread } = await readManifest(stringAt(release, 'manifest') ?? '', signal);
   if (objects.length > LIMITS.objects)
     throw new Error(`it has more than the limit of ${LIMITS.objects} objects`);
   // Flux may store a release in one namespace and install it into another.

@@ -1,7 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { parseManifestsInBackground } from '../../../src/manifests/background.js';
+import { memoryBudget, MIB } from '../../../src/manifests/memory.js';
 import { ThreadPool } from '../../../src/manifests/thread-pool.js';
+import { readManifest } from '../../../src/members/helm/manifest.js';
+import { readBundle } from '../../../src/sources/tree.js';
 import { configMapYaml } from '../../support/sources/archive.js';
 
 const { signal } = new AbortController();
@@ -43,4 +46,23 @@ it('parses while another pool is stuck, which recovers once its task is called o
   life.abort(new Error('stopping'));
   await expect(stuck).rejects.toThrow('stopping');
   expect(await next).toBeGreaterThan(0);
+});
+
+it('reads a Helm manifest while large checkouts take every thread and all the memory that sources have', async () => {
+  const life = new AbortController();
+  const document = `${configMapYaml('a')}\nlist:\n${'- a\n'.repeat(5000)}---\n`;
+  let finished = 0;
+  // The first stands outside the budget, the second fills it, and the third waits.
+  const checkouts = [8, 4.9, 4.9].map((mebibytes) => {
+    const content = Buffer.from(document.repeat((mebibytes * MIB) / document.length));
+    return memoryBudget
+      .withClaim(life.signal, (memory) => readBundle([{ path: 'a.yaml', content }], memory))
+      .catch(String)
+      .finally(() => finished++);
+  });
+  // The anchor keeps it from being skimmed, and its size sends it to a thread.
+  const { objects } = await readManifest(`${configMapYaml('b')}\nc: &c ${'x'.repeat(200_000)}`, signal);
+  expect([objects.length, finished]).toEqual([1, 0]);
+  life.abort(new Error('stopping'));
+  expect(await Promise.all(checkouts)).toEqual(Array(3).fill('Error: stopping'));
 });

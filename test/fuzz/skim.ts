@@ -1,0 +1,13 @@
+// The skimmer against the full parser, on documents as charts render them: npx tsx test/fuzz/skim.ts SECONDS SEED
+
+import { chartDocument } from '../support/sources/chart-yaml.js';
+import { fuzz } from '../support/sources/fuzz.js';
+import { compareManifests, compareValues } from '../support/sources/skimming.js';
+
+const NO_ERROR = /^$/;
+
+await fuzz(NO_ERROR, async (random) => {
+  const document = chartDocument(random);
+  compareValues(document);
+  if (random.oneIn(20)) await compareManifests([chartDocument(random), document, chartDocument(random)]);
+});
