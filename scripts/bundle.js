@@ -1,10 +1,18 @@
-// The build's step after tsc. Importing client-node's KubeConfig loads every generated API class, so this replaces
-// the one module that imports it with a bundle that leaves them out.
+// The build's step after tsc. It replaces a few of the modules in dist/ with bundles that load more quickly.
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 
-const OUTPUT = 'dist/kube/login/client-node';
+const MODULES = [
+  // Importing client-node's KubeConfig loads every generated API class. The bundle leaves them out.
+  'kube/login/client-node',
+  // Loading some 150 small files one by one would be most of the time that `explain` takes.
+  'cli/main',
+  'cli/explain/run',
+];
+
+/** The libraries that are written as CommonJS require Node's own modules. */
+const REQUIRE = `import { createRequire } from 'node:module';\nconst require = createRequire(import.meta.url);`;
 
 /** What KubeConfig imports only for its own API clients and proxy agents, which this project does not use. */
 const UNUSED = {
@@ -34,19 +42,38 @@ function noticeOf(folder) {
   return `${name} ${version}\n\n${readFileSync(join(folder, licence), 'utf8')}`;
 }
 
-const { metafile } = await build({
-  entryPoints: ['src/kube/login/client-node.ts'],
-  outfile: `${OUTPUT}.js`,
-  bundle: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  metafile: true,
-  plugins: [leaveOutUnused],
-});
+/** What a module imports only when it needs it stays in its own file, which lies in dist/ as its source does in src/. */
+function leaveOutLazy(module) {
+  const from = dirname(resolve('src', module));
+  return {
+    name: 'leave-out-lazy',
+    setup(bundler) {
+      bundler.onResolve({ filter: /^\./ }, ({ path, kind, resolveDir }) =>
+        kind === 'dynamic-import'
+          ? { path: `./${relative(from, join(resolveDir, path)).replaceAll('\\', '/')}`, external: true }
+          : undefined,
+      );
+    },
+  };
+}
 
-const packages = Object.keys(metafile.inputs).flatMap(
-  (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
-);
-writeFileSync(`${OUTPUT}.licenses.txt`, [...new Set(packages)].map(noticeOf).join('\n\n'));
+async function bundle(module) {
+  const { metafile } = await build({
+    entryPoints: [`src/${module}.ts`],
+    outfile: `dist/${module}.js`,
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    metafile: true,
+    banner: { js: REQUIRE },
+    plugins: [leaveOutUnused, leaveOutLazy(module)],
+  });
+  const packages = Object.keys(metafile.inputs).flatMap(
+    (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
+  );
+  writeFileSync(`dist/${module}.licenses.txt`, [...new Set(packages)].map(noticeOf).join('\n\n'));
+}
+
+await Promise.all(MODULES.map(bundle));
 chmodSync('dist/cli/main.js', 0o755);

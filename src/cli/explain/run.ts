@@ -69,8 +69,10 @@ export async function runExplain(name: string | undefined, options: ExplainOptio
   const since = options.since === undefined ? undefined : Date.now() - options.since;
   const transport = new Transport(findLogin(options));
   const show = (report: Page): void => print(report, options);
+  const done = new AbortController();
   try {
     const { filter, lease: namespace } = await namespacesOf(transport, options);
+    const warnings = options.watch ? [] : leaseWarnings(transport, namespace, done.signal);
     const subject = await readSubject(transport, name, {
       cluster: options,
       namespace: filter,
@@ -81,10 +83,11 @@ export async function runExplain(name: string | undefined, options: ExplainOptio
       const last = await watchSubject(subject, { transport, namespace, show, signal: untilInterrupted() });
       return exitCodeFor(last.outcome);
     }
-    const report = await subject.report(await leaseWarnings(transport, namespace));
+    const report = await subject.report(await warnings);
     show(report);
     return exitCodeFor(report.outcome);
   } finally {
+    done.abort();
     transport.close();
   }
 }
