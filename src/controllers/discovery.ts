@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '../api/group-by.js';
 import { BUNDLE_DEPLOYMENTS, CONTROLLER_NAME, DISCOVERED_FROM_ANNOTATION } from '../api/names.js';
 import { labelsFor } from '../api/shard.js';
 import { messageOf } from '../api/text.js';
 import { bundleFor, discoveredFrom, namesFor } from '../discovery/bundles.js';
 import { findApplications, idOf, type DiscoveryResult, type Found } from '../discovery/find.js';
+import { inParallel } from '../install/parallel.js';
 import type { Subscriptions } from '../kube/cache/subscriptions.js';
 import { hasCode, ignoreNotFound } from '../kube/errors.js';
 import { mergePatch } from '../kube/merge-patch.js';
@@ -79,22 +81,27 @@ export class DiscoveryController implements Controller {
       const from = discoveredFrom(bundle);
       if (from) existing.set(idOf(from), bundle);
     }
-    const steps = result.found.map((found) => {
+    const keep = async (found: Found): Promise<void> => {
       const bundle = existing.get(idOf(found));
       existing.delete(idOf(found));
       // A partial read may lack some of what an application's spec should hold.
       if (result.unread.get(found.source)?.state === 'loading' || (bundle && result.unread.has(found.source)))
-        return (): Promise<void> => Promise.resolve();
-      return (): Promise<void> => (bundle ? this.update(bundle, found) : this.create(found));
-    });
-    for (const [id, bundle] of existing) steps.push(() => this.remove(bundle, result, id));
+        return;
+      await (bundle ? this.update(bundle, found) : this.create(found));
+    };
 
     // One bundle that is refused must not hold up the others.
     const errors: unknown[] = [];
-    for (const step of steps) {
+    const attempt = async (step: () => Promise<void>): Promise<void> => {
       signal.throwIfAborted();
       await step().catch((error: unknown) => errors.push(error));
-    }
+    };
+    // Applications that want the same name take turns, so that the first of them gets it.
+    const rivals = groupBy(result.found, ({ namespace, name }) => `${namespace}.${name}`);
+    await inParallel([...rivals.values()], async (group) => {
+      for (const found of group) await attempt(() => keep(found));
+    });
+    for (const [id, bundle] of existing) await attempt(() => this.remove(bundle, result, id));
     if (errors.length > 0) throw errors[0];
     return undefined;
   }

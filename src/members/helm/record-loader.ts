@@ -1,13 +1,12 @@
-import PQueue from 'p-queue';
 import type { KubeObject } from '../../api/object.js';
 import { messageOf } from '../../api/text.js';
 import { backoff, pause, retryTransient } from '../../kube/backoff.js';
 import { LOADING, type Reader, type Unread } from '../../kube/reader.js';
 import { CONFIG_MAPS, pathOf, SECRETS } from '../../kube/resource.js';
+import { ReadQueue } from './read-queue.js';
 import { readHelmRecord, type HelmRecord } from './record.js';
 
-/** At start-up every release is wanted at once, and each takes up to 64 MiB while it is being read. */
-const reads = new PQueue({ concurrency: 8 });
+const reads = new ReadQueue();
 
 export type RecordState = Unread | { state: 'ready'; record: HelmRecord };
 
@@ -46,7 +45,7 @@ export class RecordLoader {
     const read = async (): Promise<HelmRecord> =>
       readHelmRecord(await cluster.transport.json(request), release, cluster.discovery, signal);
     for (let failures = 1; !signal.aborted; failures++) {
-      into.state = await retryTransient(() => reads.add(read, { signal }), signal).then(
+      into.state = await retryTransient(() => reads.add(read, signal), signal).then(
         (record) => ({ state: 'ready', record }),
         (error: unknown) => ({ state: 'failed', message: messageOf(error) }),
       );

@@ -41,6 +41,8 @@ async function decode(storage: KubeObject): Promise<unknown> {
         : secretValue(storage, 'release').toString('latin1');
     const json = await promisify(gunzip)(Buffer.from(stored, 'base64'), {
       maxOutputLength: LIMITS.unpackedBytes,
+      // Each chunk waits for a turn of the event loop.
+      chunkSize: 256 * 1024,
     });
     return JSON.parse(json.toString());
   } catch {
