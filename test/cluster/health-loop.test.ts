@@ -1,82 +1,22 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { BUNDLE_DEPLOYMENTS } from '../../src/api/names.js';
-import type { Query } from '../../src/api/object.js';
+import { describe, expect, test } from 'vitest';
 import type { BundleStatus } from '../../src/api/types.js';
-import { share, watchesController } from '../../src/controllers/caches.js';
-import { HealthController } from '../../src/controllers/health/controller.js';
 import { RecordError } from '../../src/controllers/status-writer.js';
-import { createLogger } from '../../src/manager/log.js';
-import { Metrics } from '../../src/manager/metrics/metrics.js';
-import { connect } from '../../src/sandbox/identities.js';
-import { configMap, observing, verdictIs, widget } from '../support/bundles.js';
+import { autoscalerOf, configMap, observing, verdictIs, widget } from '../support/bundles.js';
+import { deploymentAt, deploymentStatus, podTemplate } from '../support/deployment.js';
+import { startParts } from '../support/parts.js';
 import { useProxiedCluster } from '../support/proxied.js';
 import { watchOf, type Call } from '../support/proxy-call.js';
 
 // These run the parts inside the test's own process, against the real API server.
 
-const { cluster, admin, proxy, inject } = useProxiedCluster();
+const proxied = useProxiedCluster();
+const { cluster, admin, proxy, inject } = proxied;
 const inDefault = { namespace: 'default' };
 const probes = [
   { name: 'up', selector: { kind: 'ConfigMap' }, fieldEquals: { path: '.data.state', value: 'up' } },
 ];
 const setState = (name: string, state: string) => admin.apply(configMap(name, { state }, inDefault));
 const isWriteOf = (bundle: string) => (call: Call) => call.name === bundle && call.subresource === 'status';
-
-/** The caches and the status writer for one test, and the health loop if it is asked for. */
-async function startParts({ judge = false, leading = true } = {}) {
-  const lines: any[] = [];
-  const transport = connect({ server: proxy.server, caPath: cluster.caPath }, cluster.token);
-  const instruments = new Metrics();
-  const listeners: ((leading: boolean) => void)[] = [];
-  const leadership = {
-    isLeader: () => leading,
-    onChange: (listener: (leading: boolean) => void) => listeners.push(listener),
-  };
-  const log = createLogger('debug', { write: (line) => lines.push(JSON.parse(line)) });
-  const options = {
-    namespace: 'default',
-    observeOnly: true,
-    discover: false,
-    copyLabels: [],
-    mirrors: new Map(),
-  };
-  const shared = share({ ...options, transport, leadership, instruments, log });
-  const health = judge ? new HealthController(shared) : undefined;
-  const life = new AbortController();
-  const running = [watchesController(shared).run(life.signal), health?.run(life.signal)];
-  onTestFinished(async () => {
-    life.abort();
-    await Promise.all(running.map(async (each) => each));
-    transport.close();
-    await admin.send({ method: 'DELETE', path: `/apis/${BUNDLE_DEPLOYMENTS.apiVersion}/bundledeployments` });
-  });
-  await expect.poll(() => shared.bundles.connectedSince).toBeLessThan(Infinity);
-
-  const logged = (name: string, msg: string) =>
-    lines.filter((line) => line.name === name && line.msg === msg);
-  return {
-    ...shared,
-    lines,
-    logged,
-    signal: life.signal,
-    reasons: (name: string) => logged(name, 'queued').map(({ reason }) => reason),
-    decisions: (name: string) => logged(name, 'evaluated').map(({ decision }) => decision),
-    lead: () => {
-      leading = true;
-      for (const listener of listeners) listener(true);
-    },
-    metrics: async () => {
-      const gauges = { bundles: () => health!.judgedBundles(), staleness: () => health!.staleness() };
-      let text = '';
-      for await (const chunk of instruments.render(
-        { ...gauges, queues: () => ({}), watches: () => [] },
-        leadership,
-      ))
-        text += chunk;
-      return text;
-    },
-  };
-}
 
 /** A Healthy bundle of one ConfigMap of the same name, which is Broken unless its state is `up`. */
 async function healthyBundle(name: string, health: object = {}) {
@@ -86,7 +26,7 @@ async function healthyBundle(name: string, health: object = {}) {
 
 describe('the health loop', () => {
   test('logs why a bundle was queued, and what its verdict rests on', async () => {
-    const { reasons, decisions, logged } = await startParts({ judge: true });
+    const { reasons, decisions, logged } = await startParts(proxied, { judge: true });
     await healthyBundle('logged');
     expect(reasons('logged')[0]).toMatch(/the bundle changed|the controller started/);
     expect(decisions('logged')[0]).toBe('held: the verdicts are still loading');
@@ -105,7 +45,7 @@ describe('the health loop', () => {
   });
 
   test('writes nothing for a change that alters no result', async () => {
-    const { decisions } = await startParts({ judge: true });
+    const { decisions } = await startParts(proxied, { judge: true });
     await healthyBundle('steady');
     await expect.poll(() => decisions('steady')).toContain('written');
     const before = decisions('steady').length;
@@ -114,8 +54,22 @@ describe('the health loop', () => {
     expect(proxy.calls.filter(isWriteOf('steady'))).toHaveLength(1);
   });
 
+  test('raises an alarm with a small request, however long the inventory is', async () => {
+    await startParts(proxied, { judge: true });
+    const members = await Promise.all(
+      Array.from({ length: 150 }, (_, index) => setState(`long-${index}`, 'up')),
+    );
+    await admin.apply(observing('long', members, { health: { probes } }));
+    await cluster.until('long', verdictIs('Healthy'));
+    await setState('long-70', 'down');
+    const { inventory } = await cluster.until('long', verdictIs('Broken'));
+    expect(inventory).toHaveLength(150);
+    expect(inventory?.filter(({ memory }) => memory?.verdict)).toMatchObject([{ name: 'long-70' }]);
+    expect(proxy.calls.findLast(isWriteOf('long'))?.body.length).toBeLessThan(4000);
+  });
+
   test('holds back repeated changes of wording, but never a change of verdict', async () => {
-    const { decisions } = await startParts({ judge: true });
+    const { decisions } = await startParts(proxied, { judge: true });
     await healthyBundle('wordy');
     let changes = 0;
     const reword = async () => (await setState('wordy', `down-${++changes}`), decisions('wordy'));
@@ -125,7 +79,7 @@ describe('the health loop', () => {
   });
 
   test('reads an object again before the clock alone makes it Broken', async () => {
-    const { decisions } = await startParts({ judge: true });
+    const { decisions } = await startParts(proxied, { judge: true });
     await healthyBundle('timed', { brokenAfter: '1s' });
     await setState('timed', 'down');
     await cluster.until('timed', verdictIs('Broken'));
@@ -135,7 +89,7 @@ describe('the health loop', () => {
   });
 
   test('writes only as the leader', async () => {
-    const { reasons, lead, cache } = await startParts({ judge: true, leading: false });
+    const { reasons, lead, cache } = await startParts(proxied, { judge: true, leading: false });
     await admin.apply(observing('standby', [await setState('standby', 'up')]));
     await expect.poll(() => cache.describe()).toContainEqual({ kind: 'ConfigMap', watches: 1, objects: 1 });
     await admin.apply(observing('later', [await setState('later', 'up')]));
@@ -149,7 +103,7 @@ describe('the health loop', () => {
   test.for([403, 409, 500])(
     'exports the verdict that it cannot write for a %i, timers included',
     async (status) => {
-      const { metrics, lines } = await startParts({ judge: true });
+      const { metrics, lines } = await startParts(proxied, { judge: true });
       const name = `refused-${status}`;
       await healthyBundle(name, { brokenAfter: '1s' });
       const refusal = inject(isWriteOf(name), { status });
@@ -168,7 +122,7 @@ describe('the health loop', () => {
   );
 
   test('forgets a verdict that it could not write once the spec has changed', async () => {
-    const { metrics } = await startParts({ judge: true });
+    const { metrics } = await startParts(proxied, { judge: true });
     await healthyBundle('obsolete');
     const refusal = inject(isWriteOf('obsolete'), { status: 500 });
     await setState('obsolete', 'down');
@@ -180,7 +134,7 @@ describe('the health loop', () => {
   });
 
   test('rewrites no status when the API server restarts', async () => {
-    const { decisions } = await startParts({ judge: true });
+    const { decisions } = await startParts(proxied, { judge: true });
     await healthyBundle('restarted');
     await admin.apply(observing('unserved', [widget('absent.example.com', 'one')]));
     await cluster.until('unserved', verdictIs('Progressing', 'does not exist yet'));
@@ -192,71 +146,68 @@ describe('the health loop', () => {
   });
 });
 
-describe("the cache's loader", () => {
-  const byName = (name: string): Query => ({
-    group: '',
-    version: 'v1',
-    kind: 'ConfigMap',
-    ...inDefault,
-    name,
-  });
-  const isListOf = (name: string) => (call: Call) =>
-    !call.watch && call.query.get('fieldSelector') === `metadata.name=${name}`;
+describe('a workload with an autoscaler', () => {
+  const HELD = 'held: only an autoscaler has changed something';
 
-  async function startReader() {
-    const reader = (await startParts()).cache.subscriptions(() => {});
-    const from = proxy.calls.length;
-    const lists = () =>
-      proxy.calls
-        .slice(from)
-        .filter(
-          ({ resource, watch, query }) => resource === 'configmaps' && !watch && query.get('limit') !== '1',
-        )
-        .map(({ query }) => query.get('fieldSelector'));
-    return { read: (query: Query): any => reader.read(query), lists };
+  async function startAutoscaled(name: string) {
+    const { decisions } = await startParts(proxied, { judge: true });
+    const workload = await admin.apply(deploymentAt('default', name));
+    const autoscaler = await admin.apply({ ...autoscalerOf(name), metadata: { name, ...inDefault } });
+    await admin.patch(autoscaler, { status: { currentReplicas: 1, desiredReplicas: 1 } }, '/status');
+    let [generation, desired] = [1, 1];
+    const setAvailable = (available: number) =>
+      admin.patch(workload, { status: deploymentStatus({ generation, desired, available }) }, '/status');
+    await setAvailable(1);
+    await admin.apply(observing(name, [workload, autoscaler]));
+    await cluster.until(name, verdictIs('Healthy'));
+
+    const evaluated = async (change: () => Promise<unknown>) => {
+      const before = decisions(name).length;
+      await change();
+      await expect.poll(() => decisions(name).length).toBeGreaterThan(before);
+    };
+    const resize = async (replicas: number, available: number[]) => {
+      [generation, desired] = [generation + 1, replicas];
+      await evaluated(() => admin.patch(workload, { spec: { replicas } }));
+      for (const count of available) await evaluated(() => setAvailable(count));
+    };
+    const writes = () => proxy.calls.filter(isWriteOf(name)).length;
+    // The first new size is stored at once.
+    await resize(2, [1, 2]);
+    await cluster.until(name, ({ inventory }) => inventory?.some(({ memory }) => memory?.generation === 2));
+    return { workload, resize, setAvailable, writes, decisions: () => decisions(name) };
   }
 
-  test('lists one object by its name, and then follows it by the watch alone', async () => {
-    const { read, lists } = await startReader();
-    await setState('single', 'up');
-    await expect.poll(() => read(byName('single')).objects).toHaveLength(1);
-    await admin.delete(configMap('single', {}, inDefault));
-    await expect
-      .poll(() => read(byName('single')))
-      .toMatchObject({ objects: [], removed: { kind: 'ConfigMap' } });
-    expect(lists()).toEqual(['metadata.name=single']);
+  test('is resized again and again without a write', async () => {
+    const { resize, writes, decisions } = await startAutoscaled('resized');
+    const before = writes();
+    await resize(6, [2, 4, 6]);
+    await resize(3, [3]);
+    await resize(8, [3, 8]);
+    await expect.poll(() => decisions().at(-1)).toBe(HELD);
+    expect(writes()).toBe(before);
+    expect((await cluster.bundle('resized'))?.status?.health?.state).toBe('Healthy');
   });
 
-  test('answers many queries from one list of the kind, with metadata only', async () => {
-    const names = Array.from({ length: 20 }, (_, index) => `many-${index}`);
-    await Promise.all(names.map((name) => setState(name, 'up')));
-    const { read, lists } = await startReader();
-    const found = () =>
-      names.map((name) => read(byName(name)).objects?.map((each: any) => each.metadata.name));
-    await expect.poll(found).toEqual(names.map((name) => [name]));
-    expect(lists()).toEqual([null]);
-    expect(read(byName('many-0')).objects[0].data).toBeUndefined();
+  test('is Impaired at once when it loses replicas that it gained since the last write', async () => {
+    const { resize, setAvailable, decisions } = await startAutoscaled('shrunk');
+    await resize(8, [2, 8]);
+    await expect.poll(() => decisions().at(-1)).toBe(HELD);
+    await setAvailable(2);
+    await cluster.until('shrunk', verdictIs('Impaired'));
   });
 
-  test('reports a list that keeps failing, loads other queries meanwhile, and recovers', async () => {
-    const { read } = await startReader();
-    const full = (name: string) => read({ ...byName(name), fullObject: true });
-    await Promise.all([setState('failing', 'up'), setState('other', 'up')]);
-    const failure = inject(isListOf('failing'), { status: 500 });
-    await expect.poll(() => [full('failing').state, full('other').state]).toEqual(['failed', 'ready']);
-    expect(full('failing').message).toBe('an injected 500');
-    expect(failure.hits.length).toBeGreaterThanOrEqual(4);
-    failure.lift();
-    await expect.poll(() => full('failing').objects).toMatchObject([{ data: { state: 'up' } }]);
+  test('is Broken at once when it loses its replicas in the middle of growing', async () => {
+    const { resize, setAvailable } = await startAutoscaled('growing');
+    await resize(8, [2]);
+    await setAvailable(0);
+    await cluster.until('growing', verdictIs('Broken'));
   });
 
-  test('lists nothing while no watch is open', async () => {
-    const { read, lists } = await startReader();
-    const refusal = inject(watchOf('configmaps'), { status: 403 });
-    await expect.poll(() => read(byName('unwatched')).state).toBe('failed');
-    expect(lists()).toEqual([]);
-    refusal.lift();
-    await expect.poll(() => read(byName('unwatched')).state).toBe('ready');
+  test('is Progressing at once when it gets a new template', async () => {
+    const { workload } = await startAutoscaled('upgraded');
+    await admin.patch(workload, { spec: { template: podTemplate('upgraded', 'app:2') } });
+    await cluster.until('upgraded', verdictIs('Progressing'));
   });
 });
 
@@ -269,7 +220,7 @@ describe('the status writer', () => {
   /** From here on, the writer's cache hears of no change from its watch. */
   async function startWriter(name: string) {
     const stored = await admin.apply(observing(name, [configMap(name)]));
-    const { writer, bundles, signal } = await startParts();
+    const { writer, bundles, signal } = await startParts(proxied);
     proxy.stall(watchOf('bundledeployments'));
     return {
       ...{ writer, signal, stored },
@@ -284,6 +235,13 @@ describe('the status writer', () => {
     expect(await writer.replace(cached(), { observedGeneration: 1, activeBundle: 'first' })).toBe(true);
     expect(await writer.replace(cached(), { observedGeneration: 1, namespace: 'second' })).toBe(true);
     expect(await status()).toEqual({ observedGeneration: 1, namespace: 'second' });
+  });
+
+  test('removes a field that the API server never stored, as an older CRD would not', async () => {
+    const { writer, cached, status } = await startWriter('pruned');
+    await writer.replace(cached(), { activeBundle: 'first', unheardOf: 1 } as BundleStatus);
+    expect(await writer.replace(cached(), { activeBundle: 'second' })).toBe(true);
+    expect((await status())?.activeBundle).toBe('second');
   });
 
   test('does not overwrite a status that it has not seen, and catches up', async () => {

@@ -71,8 +71,12 @@ export class View {
     this.backlog = undefined;
     for (const event of backlog) this.apply(event);
     if (this.invalid) return;
+    // A view of whole objects on a watch of their metadata is listed again at each change.
+    const changed = this.snapshot.state === 'ready';
+    const { kind, namespace, name = '*' } = this.query;
     this.publish();
-    this.subscriber.listed(this.query.kind);
+    if (changed) this.subscriber.changed(`${describeRef({ kind, namespace, name })} changed`);
+    else this.subscriber.listed(kind);
   }
 
   /** With a message, readers see the failure. With none, the view goes on reading as loading. */

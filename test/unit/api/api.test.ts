@@ -27,6 +27,7 @@ test('every field has a description', () => {
 // Statuses hold these hashes. A new value would make every installed bundle look out of date.
 test('stored hashes keep their values', () => {
   expect(hashOf({ b: [1], a: 'x' })).toBe('6c17667416');
+  expect(hashOf({ a: 'x', b: [1] })).toBe('6c17667416');
   expect(requestOf({ source: { type: 'image', image: { ref: 'example.com/a:1' } } })).toBe('31a9493019');
 });
 

@@ -1,5 +1,6 @@
 import { pino } from 'pino';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { FanOut } from '../../../src/controllers/health/fan-out.js';
 import { WorkQueue, type QueueOptions } from '../../../src/controllers/work-queue.js';
 
 beforeEach(() => void vi.useFakeTimers());
@@ -65,6 +66,32 @@ test('a lane that hangs delays no other', async () => {
   for (const key of ['hung-1', 'hung-2', 'hung-3', 'fine']) queue.add(key);
   await vi.advanceTimersByTimeAsync(10);
   expect(done).toEqual(['fine']);
+});
+
+test('work in bulk delays no other key, and a key in it moves up when it is added as prompt', async () => {
+  const done: string[] = [];
+  const queue = queueOf(async (key) => {
+    await taking(1000);
+    return void done.push(key);
+  });
+  for (let i = 0; i < 20; i++) queue.add(`bulk-${i}`, 'bulk');
+  queue.add('alarm');
+  queue.add('bulk-19');
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(done.toSorted()).toEqual(['alarm', 'bulk-0', 'bulk-1', 'bulk-19', 'bulk-2', 'bulk-3']);
+  await vi.runAllTimersAsync();
+  expect(done).toHaveLength(21);
+  expect(queue.gauges).toEqual({ depth: 0, timers: 0 });
+});
+
+test('a change is large once it has woken five bundles in one go', async () => {
+  const fanOut = new FanOut();
+  const wake = (reason: string, bundles: number) =>
+    Array.from({ length: bundles }, () => fanOut.isLarge(reason));
+  expect(wake('a changed', 6)).toEqual([false, false, false, false, true, true]);
+  expect(wake('b changed', 4)).not.toContain(true);
+  await Promise.resolve();
+  expect(wake('b changed', 4)).not.toContain(true);
 });
 
 test('a long run of reconciles without I/O lets timers fire', async () => {

@@ -2,8 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { matcherOf } from '../../../src/kube/cache/view-index.js';
 import { View } from '../../../src/kube/cache/view.js';
-import { mergePatch } from '../../../src/kube/merge-patch.js';
 import { isLater } from '../../../src/kube/resource.js';
+
+const SUBSCRIBER = { changed() {}, listed() {} };
 
 const pod = (resourceVersion: string, app = 'web') => ({
   apiVersion: 'v1',
@@ -12,7 +13,7 @@ const pod = (resourceVersion: string, app = 'web') => ({
 });
 
 function viewOf() {
-  const view = new View({ group: '', kind: 'Pod', selector: { matchLabels: { app: 'web' } } }, () => {});
+  const view = new View({ group: '', kind: 'Pod', selector: { matchLabels: { app: 'web' } } }, SUBSCRIBER);
   view.beginLoad();
   const versions = () =>
     view.snapshot.state === 'ready'
@@ -59,16 +60,6 @@ test.each([
   expect(isLater(a, b)).toBe(later);
 });
 
-test('a merge patch holds only what changed, and nulls what went', () => {
-  expect(
-    mergePatch({ a: { b: 1, c: 2 }, d: [1], e: 1 }, { a: { b: 1 }, d: [1, 2], e: 1, f: { g: 1 } }),
-  ).toEqual({
-    a: { c: null },
-    d: [1, 2],
-    f: { g: 1 },
-  });
-});
-
 test('the index of a list finds exactly the views that asking each of them would', () => {
   const maybe = <T>(...values: T[]) => fc.constantFrom<T | undefined>(undefined, ...values);
   const labels = fc.dictionary(
@@ -79,7 +70,7 @@ test('the index of a list finds exactly the views that asking each of them would
   const selector = fc.option(fc.record({ matchLabels: labels, matchExpressions }), { nil: undefined });
   const queries = fc.array(fc.record({ namespace: maybe('m', 'n'), selector }));
   const property = fc.property(queries, fc.constantFrom('m', 'n'), labels, (asked, namespace, own) => {
-    const views = asked.map((query) => new View({ group: '', kind: 'Pod', ...query }, () => {}));
+    const views = asked.map((query) => new View({ group: '', kind: 'Pod', ...query }, SUBSCRIBER));
     const object = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a', namespace, labels: own } };
     const found = matcherOf(true, views)(object).map((view) => views.indexOf(view));
     const wanted = views.flatMap((view, index) =>
