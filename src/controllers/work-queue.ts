@@ -123,6 +123,11 @@ export class WorkQueue implements Controller {
     return stalled ? `the queue holds ${this.waiting.size} keys but makes no progress` : undefined;
   }
 
+  private addAfter(delay: number, key: string, pace: Pace): void {
+    const timer = setTimeout(() => this.add(key, pace), Math.min(Math.max(delay, 1), LONGEST_TIMER_MS));
+    this.timers.set(key, timer);
+  }
+
   private laneFor(key: string, pace: Pace): PQueue {
     const name = pace === 'bulk' ? pace : (this.options.laneOf?.(key, this.failures.has(key)) ?? '');
     let lane = this.lanes.get(name);
@@ -149,12 +154,7 @@ export class WorkQueue implements Controller {
     this.running.delete(key);
     instruments.reconciled(name, result, (performance.now() - running.started) / 1000);
     if (running.again) this.add(key, running.again);
-    else if (delay < Infinity && !this.stopped) {
-      this.timers.set(
-        key,
-        setTimeout(() => this.add(key, pace), Math.min(Math.max(delay, 1), LONGEST_TIMER_MS)),
-      );
-    }
+    else if (delay < Infinity && !this.stopped) this.addAfter(delay, key, pace);
     for (const next of this.yielded) {
       if (this.waiting.size > 0) break;
       this.add(next);

@@ -38,10 +38,8 @@ export class Evaluator {
     now: number,
     signal?: AbortSignal,
   ): Promise<Report & Freshness> {
-    const { reader, budget } = this;
-    if (!this.cache?.probes.isFor(target))
-      this.cache = new ResultCache(reader, new TargetProbes(target), budget);
-    const { cache } = this;
+    const { budget } = this;
+    const cache = this.cacheFor(target);
     const list = this.listMembers(target, history, cache.probes);
     const members = list.sorted();
     cache.begin(members, list, now);
@@ -53,6 +51,7 @@ export class Evaluator {
       states.push(await evaluator.stateOf(member));
       await budget.giveWay();
     }
+    budget.end();
 
     const { record, failures: lookupFailures } = list;
     const notes = [...list.notes].sort();
@@ -85,6 +84,11 @@ export class Evaluator {
     };
   }
 
+  /** Asks for the target's objects and judges nothing, which takes a small part of the time of an evaluation. */
+  preload(target: Target, history: History): void {
+    this.listMembers(target, history, this.cacheFor(target).probes);
+  }
+
   /** Evaluates until nothing is left to load, for a reader that does not keep itself current. */
   settle(target: Target, history: History, reader: Pick<ListReader, 'settle'>): Promise<Report> {
     return reader.settle(() => this.evaluate(target, history, Date.now()));
@@ -92,6 +96,12 @@ export class Evaluator {
 
   close(): void {
     for (const [, source] of this.sources) source.close?.();
+  }
+
+  private cacheFor(target: Target): ResultCache {
+    if (!this.cache?.probes.isFor(target))
+      this.cache = new ResultCache(this.reader, new TargetProbes(target), this.budget);
+    return this.cache;
   }
 
   private listMembers(

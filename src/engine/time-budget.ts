@@ -19,7 +19,8 @@ export class TimeBudget {
   private behindSince?: number;
   private behind = false;
   private restUntil = -Infinity;
-  private readonly spent = new Map<string, number>();
+  /** By probe. It is kept only while they are behind. */
+  private spent?: Map<string, number>;
   private slowest?: string;
 
   /** With no limit, an evaluation still gives way to other work, but runs every probe. */
@@ -30,6 +31,11 @@ export class TimeBudget {
     this.started = this.sliceStarted = performance.now();
     this.behind = false;
     this.signal = signal;
+  }
+
+  end(): void {
+    this.signal = undefined;
+    if (!this.behind) this.spent = undefined;
   }
 
   /** Whether the probes have been behind for so long that the target must say so. */
@@ -60,6 +66,7 @@ export class TimeBudget {
       if (next.done) return true;
       const { probe = '' } = next.value;
       results.push(next.value);
+      this.spent ??= new Map();
       this.spent.set(probe, (this.spent.get(probe) ?? 0) + performance.now() - started);
       await this.giveWay();
     }
@@ -71,7 +78,7 @@ export class TimeBudget {
 
   /** What stands in for the probes that have not been run on an object. */
   unfinished(): Result {
-    if (this.isExceeded) this.slowest ??= [...this.spent].sort(([, a], [, b]) => b - a)[0]?.[0];
+    if (this.isExceeded) this.slowest ??= [...(this.spent ?? [])].sort(([, a], [, b]) => b - a)[0]?.[0];
     const message = `the bundle's probes are over their time budget: they have been behind for more than ${formatDuration(BEHIND_MS)}, and the slowest is "${this.slowest}"`;
     return { outcome: 'Unknown', reason: 'ProbeError', message };
   }

@@ -15,15 +15,20 @@ const leftOver = unmanaged(INSTALLERS);
 /** What discovery looks for. Where two applications would get one name, the earlier has it. */
 export const FINDERS: readonly Finder[] = [...INSTALLERS, leftOver.finder];
 
+type NamedSource = readonly [InventoryEntry['observed'], MemberSource];
+
+// These keep no state, so all targets share them.
+const INSTALLED: NamedSource = [undefined, installedSource];
+const STATELESS: readonly NamedSource[] = [
+  ['objects', objectsSource],
+  ['argoApplication', argoSource],
+  ['fluxKustomization', fluxSource],
+  ['selector', selectorSource],
+  ['unmanaged', leftOver.source],
+];
+
 /** The sources of one target, by their field in `spec.observe`. Where two find one object, the earlier has it. */
-export function memberSources(reader: Reader): [InventoryEntry['observed'], MemberSource][] {
-  return [
-    [undefined, installedSource],
-    ['helmRelease', new HelmReleaseSource(reader)],
-    ['objects', objectsSource],
-    ['argoApplication', argoSource],
-    ['fluxKustomization', fluxSource],
-    ['selector', selectorSource],
-    ['unmanaged', leftOver.source],
-  ];
+export function memberSources(reader: Reader): NamedSource[] {
+  const helm: NamedSource = ['helmRelease', new HelmReleaseSource(reader)];
+  return [INSTALLED, helm].concat(STATELESS);
 }

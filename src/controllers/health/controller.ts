@@ -41,10 +41,10 @@ export class HealthController implements Controller {
       log,
     });
     for (const informer of [bundles, probeSets]) informer.onSynced(() => this.warmUp());
-    bundles.onChange(
-      (name, _before, after) =>
-        this.cold && !this.loop.isOwnWrite(after) && this.enqueue(name, 'the bundle changed'),
-    );
+    bundles.onChange((name, _before, after) => {
+      if (!this.cold) return after ? this.loop.preload(after) : this.loop.forget(name);
+      if (!this.loop.isOwnWrite(after)) this.enqueue(name, 'the bundle changed');
+    });
     probeSets.onChange(
       (_name, before, after) => before?.probes !== after?.probes && this.enqueueAll('a ProbeSet changed'),
     );
@@ -88,7 +88,7 @@ export class HealthController implements Controller {
     if (!bundles.synced || !probeSets.synced) return;
     this.cold = new Set(bundles.names());
     setTimeout(() => this.markWarm(), this.cold.size > 0 ? WARM_UP_MS : 0).unref();
-    this.enqueueAll('the controller started');
+    for (const bundle of bundles.values()) this.loop.enqueueOnceLoaded(bundle, 'the controller started');
   }
 
   /** Notes that a bundle's objects have been read. With no name, stops waiting for any bundle. */
@@ -99,12 +99,13 @@ export class HealthController implements Controller {
   }
 
   private enqueue(name: string, reason: string): void {
+    if (!this.cold) return;
     this.shared.log.debug({ name, reason }, 'queued');
     // When hundreds of bundles share an object that fails, their writes must not hold up another bundle's alarm.
     this.queue.add(name, this.fanOut.isLarge(reason) ? 'bulk' : 'prompt');
   }
 
   private enqueueAll(reason: string): void {
-    if (this.cold) for (const name of this.shared.bundles.names()) this.enqueue(name, reason);
+    for (const name of this.shared.bundles.names()) this.enqueue(name, reason);
   }
 }

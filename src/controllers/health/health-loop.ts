@@ -103,6 +103,21 @@ export class HealthLoop {
     return Math.min(recheckAt - Date.now(), retryIn);
   }
 
+  /** Asks for a bundle's objects ahead of its first evaluation. */
+  preload(bundle: Bundle): void {
+    try {
+      const target = targetOf(bundle, this.options.sharedProbesFor(bundle));
+      this.track(bundle).evaluator.preload(target, bundle.status ?? {});
+    } catch {
+      // The evaluation will meet the same error, and report it.
+    }
+  }
+
+  /** Queues a bundle once the objects that it has asked for have been read. */
+  enqueueOnceLoaded(bundle: Bundle, reason: string): void {
+    this.track(bundle).subscriptions.notifyOnceLoaded(reason);
+  }
+
   /** Whether a change to a bundle is only the status that this loop has just written. */
   isOwnWrite(bundle: Bundle | undefined): boolean {
     const writing = bundle && this.tracked.get(bundle.metadata.name)?.writing;
@@ -113,7 +128,7 @@ export class HealthLoop {
     for (const name of this.tracked.keys()) this.forget(name);
   }
 
-  private forget(name: string): undefined {
+  forget(name: string): undefined {
     this.tracked.get(name)?.subscriptions.close();
     this.tracked.get(name)?.evaluator.close();
     this.tracked.delete(name);

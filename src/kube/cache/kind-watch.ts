@@ -32,6 +32,8 @@ export interface CacheOptions {
    */
   reachableSince(): number;
   onError(kind: string, error: unknown): void;
+  /** Nothing is listed before this resolves, so that one list of each kind can serve all the queries made until then. */
+  gathered?: Promise<void>;
   /** Use one watch for each namespace that is asked about, for a user who may not watch the whole cluster. */
   byNamespace?: boolean;
 }
@@ -70,6 +72,7 @@ export class KindWatch {
     this.loader = new Loader({
       transport: options.transport,
       signal: this.loop.signal,
+      gathered: options.gathered,
       namespace: scope.namespace,
       metadataOnly: isWatchedByMetadata(name),
       resource: () => (this.outage ? undefined : this.resource),

@@ -26,6 +26,7 @@ const ATTEMPTS = 4;
 export interface LoaderHost {
   transport: Transport;
   signal: AbortSignal;
+  gathered?: Promise<void>;
   /** The namespace that the watch is confined to, if any. */
   namespace?: string;
   metadataOnly: boolean;
@@ -61,6 +62,7 @@ export class Loader {
   }
 
   private async drain(): Promise<void> {
+    await this.host.gathered;
     await this.gather();
     while (this.waiting.size > 0 && !this.host.signal.aborted) {
       const resource = this.host.resource();
@@ -70,7 +72,7 @@ export class Loader {
     this.running = false;
   }
 
-  /** Keeps waiting while many queries are still arriving, as at start-up, so that one list can serve them all. */
+  /** Keeps waiting while many queries are still arriving, as in a wide outage, so that one list can serve them all. */
   private async gather(): Promise<void> {
     for (let round = 0; round < GATHER_ROUNDS; round++) {
       const { size } = this.waiting;

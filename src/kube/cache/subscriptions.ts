@@ -74,10 +74,15 @@ export class Subscriptions implements Reader, Subscriber {
   }
 
   listed(kind: string): void {
+    this.notifyOnceLoaded(`${kind} objects have been listed`);
+  }
+
+  /** Notifies when no query is loading any more, or after a while if some still are. */
+  notifyOnceLoaded(reason: string): void {
     const isLoading = (view: View): boolean => answerOf(view) === LOADING;
     if (!this.awaited || !isLoading(this.awaited)) this.awaited = [...this.live.values()].findLast(isLoading);
     if (this.awaited) this.cache.partlyLoaded.add(this);
-    else this.changed(`${kind} objects have been listed`);
+    else this.changed(reason);
   }
 
   private subscribe(query: Query): View {

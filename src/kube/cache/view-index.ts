@@ -4,7 +4,8 @@ import type { View } from './view.js';
 
 /** Finds the views that an object could belong to, without looking at the others. */
 export class ViewIndex {
-  private readonly slots = new Map<string, View[]>();
+  /** By namespace and then by name. A query that has none is filed under the empty one. */
+  private readonly slots = new Map<string, Map<string, View[]>>();
 
   /** For a cluster-scoped kind, a query's namespace means nothing. */
   constructor(
@@ -19,28 +20,34 @@ export class ViewIndex {
   }
 
   all(): View[] {
-    return [...this.slots.values()].flat();
+    return [...this.slots.values()].flatMap((byName) => [...byName.values()].flat());
   }
 
   add(view: View): void {
-    const slot = this.slotOf(view.query);
-    if (!this.slots.get(slot)?.push(view)) this.slots.set(slot, [view]);
+    const [namespace, name] = [this.namespaceOf(view.query), view.query.name ?? ''];
+    const byName = this.slots.get(namespace) ?? new Map<string, View[]>();
+    this.slots.set(namespace, byName);
+    if (!byName.get(name)?.push(view)) byName.set(name, [view]);
   }
 
   delete(view: View): void {
-    const slot = this.slotOf(view.query);
-    const rest = this.slots.get(slot)?.filter((other) => other !== view) ?? [];
-    if (rest.length > 0) this.slots.set(slot, rest);
-    else this.slots.delete(slot);
+    const [namespace, name] = [this.namespaceOf(view.query), view.query.name ?? ''];
+    const byName = this.slots.get(namespace);
+    const rest = byName?.get(name)?.filter((other) => other !== view) ?? [];
+    if (rest.length > 0) byName?.set(name, rest);
+    else byName?.delete(name);
+    if (byName?.size === 0) this.slots.delete(namespace);
   }
 
-  candidatesFor({ metadata: { namespace, name } }: KubeObject): View[] {
-    const slots = [this.slotOf({ namespace, name }), this.slotOf({ namespace }), ...(namespace ? ['/'] : [])];
-    return slots.flatMap((slot) => this.slots.get(slot) ?? []);
+  candidatesFor({ metadata }: KubeObject): View[] {
+    const namespace = this.namespaceOf(metadata);
+    const byName = this.slots.get(namespace);
+    const everywhere = namespace ? this.slots.get('')?.get('') : undefined;
+    return (byName?.get(metadata.name) ?? []).concat(byName?.get('') ?? [], everywhere ?? []);
   }
 
-  private slotOf({ namespace = '', name = '' }: { namespace?: string; name?: string }): string {
-    return `${this.namespaced ? namespace : ''}/${name}`;
+  private namespaceOf({ namespace = '' }: { namespace?: string }): string {
+    return this.namespaced ? namespace : '';
   }
 }
 
