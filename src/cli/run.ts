@@ -19,7 +19,7 @@ async function runUntilSignalled(options: RunOptions): Promise<number> {
     process.on(signal, () => (stop.signal.aborted ? process.exit(1) : stop.abort()));
   }
   // By default V8 lets garbage grow to three times the live heap before it collects, on a machine with memory to spare.
-  setFlagsFromString('--heap-growing-percent=60');
+  setFlagsFromString('--heap-growing-percent=25');
   try {
     const { run } = await import('../manager/run.js');
     await run(options, stop.signal);

@@ -3,6 +3,7 @@ import { GROUP } from '../api/names.js';
 import type { KubeObject } from '../api/object.js';
 import type { BundleDeployment, BundleSpec } from '../api/types.js';
 import type { Target } from '../engine/report.js';
+import { shareStrings } from '../kube/share-strings.js';
 
 /** A BundleDeployment as it is cached: without its inline objects, which the installer reads when it needs them. */
 export interface Bundle extends BundleDeployment {
@@ -38,9 +39,17 @@ export function toBundle(object: KubeObject, before: Bundle | undefined): Bundle
     finalizers,
     deletionTimestamp,
   };
+  shareStrings(status);
   return before && before.metadata.uid === uid && before.metadata.generation === generation
     ? { apiVersion, kind, metadata, spec: before.spec, request: before.request, status }
-    : { apiVersion, kind, metadata, spec: withoutInlineObjects(spec), request: requestOf(spec), status };
+    : {
+        apiVersion,
+        kind,
+        metadata,
+        spec: shareStrings(withoutInlineObjects(spec)),
+        request: requestOf(spec),
+        status,
+      };
 }
 
 /** What the engine needs of a bundle. */

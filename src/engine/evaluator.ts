@@ -5,6 +5,7 @@ import type { ListReader } from '../kube/list-reader.js';
 import type { Reader } from '../kube/reader.js';
 import { memberSources } from '../members/index.js';
 import { MemberList } from '../members/member-list.js';
+import { slicesQuery } from '../rules/cause/endpoints.js';
 import { autoscaledBy } from './autoscaled.js';
 import { judgeTarget, type MemberState } from './judge-target.js';
 import { MemberEvaluator } from './member-evaluator.js';
@@ -84,9 +85,11 @@ export class Evaluator {
     };
   }
 
-  /** Asks for the target's objects and judges nothing, which takes a small part of the time of an evaluation. */
+  /** Asks for what a healthy target's evaluation reads, and judges nothing, which takes far less time. */
   preload(target: Target, history: History): void {
-    this.listMembers(target, history, this.cacheFor(target).probes);
+    for (const { entry } of this.listMembers(target, history, this.cacheFor(target).probes).sorted()) {
+      if (entry.apiVersion === 'v1' && entry.kind === 'Service') this.reader.read(slicesQuery(entry));
+    }
   }
 
   /** Evaluates until nothing is left to load, for a reader that does not keep itself current. */

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { matcherOf } from '../../../src/kube/cache/view-index.js';
 import { View } from '../../../src/kube/cache/view.js';
 import { isLater } from '../../../src/kube/resource.js';
+import { shareStrings } from '../../../src/kube/share-strings.js';
 
 const SUBSCRIBER = { changed() {}, listed() {} };
 
@@ -58,6 +59,20 @@ test.each([
   ['opaque', '10', true],
 ])('resourceVersion %s is later than %s: %s', (a, b, later) => {
   expect(isLater(a, b)).toBe(later);
+});
+
+test('sharing strings changes no value, however deep', () => {
+  const deep = `${'['.repeat(2000)}"a long enough string"${']'.repeat(2000)}`;
+  const texts = fc.oneof(
+    fc.json({ depthSize: 'large' }),
+    fc.constantFrom(deep, '{"__proto__":"a long enough string"}'),
+  );
+  fc.assert(
+    fc.property(texts, (text) => {
+      expect(JSON.stringify(shareStrings(JSON.parse(text)))).toBe(JSON.stringify(JSON.parse(text)));
+    }),
+    { seed: 1, numRuns: 500 },
+  );
 });
 
 test('the index of a list finds exactly the views that asking each of them would', () => {
