@@ -1,3 +1,4 @@
+import { extend } from '../api/extend.js';
 import { keyOf, type KubeObject } from '../api/object.js';
 import { needsPodCheck } from '../health/judge.js';
 import { isWatchedByMetadata } from '../kube/cache/trim.js';
@@ -67,8 +68,7 @@ export class Evaluator {
       ({ entry: { memory } }, index) =>
         memory?.template && !needsPodCheck(memory) && needsPodCheck(members[index]?.entry.memory),
     );
-    return {
-      ...report,
+    return extend(report, {
       recheckAt: Math.min(
         report.recheckAt,
         cache.expiresAt,
@@ -77,12 +77,12 @@ export class Evaluator {
       ),
       loading: list.loading ? 'verdicts' : evaluator.loading,
       needsLiveRead: evaluator.needsLiveRead,
-      isLoading: (key) =>
+      isLoading: (key: string) =>
         evaluator.loadingKeys.has(key) ||
         (list.loading && !members.some(({ entry }) => keyOf(entry) === key)),
       autoscaled: autoscaledBy(members),
       evaluated: cache.evaluated,
-    };
+    });
   }
 
   /** Asks for what a healthy target's evaluation reads, and judges nothing, which takes far less time. */

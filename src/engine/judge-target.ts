@@ -1,3 +1,4 @@
+import { extend } from '../api/extend.js';
 import type { InventoryEntry, Memory } from '../api/types.js';
 import { worstOf, type Verdict } from '../api/verdict.js';
 import { judge, type ObjectVerdict } from '../health/judge.js';
@@ -90,13 +91,13 @@ function judgeMembers(members: readonly MemberState[], shared: Shared): MemberVe
   };
   return members.map(
     (member, index) =>
-      (member.entry.kind !== 'Service' && verdicts[index]) || judgeMember(member, { ...shared, others }),
+      (member.entry.kind !== 'Service' && verdicts[index]) || judgeMember(member, extend(shared, { others })),
   );
 }
 
 function judgeMember({ entry, current, ignored }: MemberState, shared: Shared): MemberVerdict {
   if (!current) return { entry };
-  const judged = judge(current, entry.memory, { ...shared, observed: entry.observed !== undefined });
+  const judged = judge(current, entry.memory, extend(shared, { observed: entry.observed !== undefined }));
   const { memory } = judged;
   if (!ignored) return { entry: memory === entry.memory ? entry : { ...entry, memory }, judged };
   // An ignored object has no verdict, but the installer still needs to know whether to put it back.
@@ -135,12 +136,13 @@ function judgeSelf(
   if (!occupied && lookupFailures.length === 0)
     results.push(lacking(last?.had && !installing, 'all of its objects are gone', 'it has no objects yet'));
 
-  const judged = judge({ state: 'present', uid: '-', generation: 0, results }, last, {
-    ...shared,
-    observed: true,
-  });
-  const seen = { ...(occupied && { had: 1 }), ...(record?.state === 'ready' && { released: true }) };
-  return { ...judged, memory: { ...judged.memory, ...seen } };
+  const judged = judge(
+    { state: 'present', uid: '-', generation: 0, results },
+    last,
+    extend(shared, { observed: true }),
+  );
+  const seen = extend(occupied ? { had: 1 } : {}, record?.state === 'ready' ? { released: true } : {});
+  return extend(judged, { memory: extend(judged.memory, seen) });
 }
 
 function lacking(hadIt: unknown, lost: string, awaited: string): Result {

@@ -1,4 +1,5 @@
 import { formatDuration } from '../api/duration.js';
+import { extend } from '../api/extend.js';
 import type { Memory } from '../api/types.js';
 import { compareVerdicts, type Verdict } from '../api/verdict.js';
 import { PASS, type Outcome, type Result } from '../rules/result.js';
@@ -44,7 +45,7 @@ export function judge(
   if (isSettled(current, last))
     return { verdict: 'Healthy', result: PASS, memory: last, withinBrokenAfter: false, unseen: false };
   const before = current.state === 'present' ? memoryOf(current, last) : last;
-  const step: Step = { ...circumstances, before, memory: { ...before } };
+  const step: Step = extend(circumstances, { before, memory: extend(before, {}) });
   const { memory } = step;
 
   const verdicts = applyDeadline(step, judgeResults(step, current)).map((each) =>

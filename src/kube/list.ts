@@ -21,8 +21,8 @@ export interface Page {
 /** Lists leave out the type of their items, and metadata-only replies give the wrong one. */
 export function typed(item: KubeObject, { apiVersion, kind }: Resource): KubeObject {
   const { managedFields: _, ...metadata } = item.metadata;
-  // A spread that adds fields gives each result a hidden class of its own in V8, which takes memory.
-  return Object.assign({ apiVersion, kind }, item, { apiVersion, kind, metadata });
+  // With the type first, the copies share a hidden class in V8 and take less memory.
+  return Object.assign({ apiVersion, kind, ...(item as object) }, { apiVersion, kind, metadata });
 }
 
 export async function listPage(

@@ -1,3 +1,4 @@
+import { extend } from '../api/extend.js';
 import type { KubeObject } from '../api/object.js';
 import { withoutSecretValues } from '../api/secrets.js';
 import { messageOf, printable, truncate } from '../api/text.js';
@@ -31,7 +32,7 @@ function judge(rule: Rule, object: KubeObject, context: Context): Result {
     const result: Result = isStale(object)
       ? { outcome: 'Stale', message: describeLag(object) }
       : rule(withoutSecretValues(object), context);
-    return { ...result, changedAt: result.changedAt ?? changedAtOf(object) };
+    return extend(result, { changedAt: result.changedAt ?? changedAtOf(object) });
   } catch (error) {
     return { outcome: 'Unknown', reason: 'ProbeError', message: messageOf(error) };
   }
@@ -41,7 +42,7 @@ function judge(rule: Rule, object: KubeObject, context: Context): Result {
 export function withSeverity({ name, severity }: ProbeSpec, result: Result): Result {
   const capped =
     severity === 'Warning' && result.outcome !== 'Pass' && result.reason !== 'ObjectLookupFailure';
-  return { ...result, ...(capped && { outcome: 'Impaired' }), probe: name };
+  return extend(result, { outcome: capped ? 'Impaired' : result.outcome, probe: name });
 }
 
 function validProbe(spec: ProbeSpec): Probe {
@@ -50,7 +51,7 @@ function validProbe(spec: ProbeSpec): Probe {
     spec,
     run(object, context) {
       const result = judge(rule, object, context);
-      return withSeverity(spec, { ...result, message: result.message && oneLine(result.message) });
+      return withSeverity(spec, extend(result, { message: result.message && oneLine(result.message) }));
     },
   };
 }

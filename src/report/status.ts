@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { extend } from '../api/extend.js';
 import { namespaceOf, silenceEnd } from '../api/bundle.js';
 import type { BundleDeployment, BundleStatus } from '../api/types.js';
 import type { Report } from '../engine/report.js';
@@ -45,7 +46,7 @@ function withoutWording({ conditions, health, ...rest }: BundleStatus): unknown 
   return {
     ...rest,
     conditions: conditions?.map(({ message: _, ...condition }) => condition),
-    health: health && { ...health, findings: undefined, rootCause: undefined, history: undefined },
+    health: health && extend(health, { findings: undefined, rootCause: undefined, history: undefined }),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { V1Service } from '@kubernetes/client-node';
+import { extend } from '../../api/extend.js';
 import { field, isRecord, numberAt, recordsAt } from '../../api/json.js';
 import type { KubeObject } from '../../api/object.js';
 import { hasReadyEndpoint, lastChangeOf, slicesOf, type EndpointSlice } from '../cause/endpoints.js';
@@ -101,12 +102,12 @@ export function serviceRule(service: Service, context: Context): Result {
     const result = port
       ? resultOf(service, 'Impaired', `none of its pods has a port named ${port}`)
       : address;
-    return { ...result, endpoints: 'ready' };
+    return extend(result, { endpoints: 'ready' });
   }
   // Kubernetes gives every Service with a selector a slice, if only an empty one. With none, nothing is known yet.
-  if (slices.length === 0) return { ...address, endpoints: 'unlisted' };
+  if (slices.length === 0) return extend(address, { endpoints: 'unlisted' });
   const endpoints = explainNoEndpoints(service, context);
-  if (endpoints !== 'none') return { ...address, endpoints };
+  if (endpoints !== 'none') return extend(address, { endpoints });
   const unmatched = spec?.selector && slices.every((slice) => !slice.endpoints?.length);
   const selector = Object.entries(spec?.selector ?? {})
     .map((pair) => pair.join('='))

@@ -1,3 +1,4 @@
+import { extend } from '../../api/extend.js';
 import { hashOf } from '../../api/hash.js';
 import type { KubeObject } from '../../api/object.js';
 import { containersOf } from '../cause/containers.js';
@@ -135,7 +136,7 @@ export function workloadResult(object: PodController, context: Context, rollout:
   if (isStale(object) || isUnobserved(object, rollout.replicas)) return { ...staleResult(object), ...facts };
   const passes = ({ available }: Replicas): boolean => !failure && settled && available >= desired;
   if (passes(rollout.replicas) && (desired === 0 || !context.needsPodCheck()))
-    return { ...restartResult(object, desired, context), ...facts };
+    return extend(restartResult(object, desired, context), facts);
 
   // Evicted pods linger, finished, long after they were replaced.
   const pods = findPods(object, context, rollout.owns)?.filter((pod) => !hasFinished(pod));
