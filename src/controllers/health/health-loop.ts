@@ -9,9 +9,12 @@ import { changeBetween, nextStatus } from '../../report/status.js';
 import { targetOf, type Bundle } from '../bundles.js';
 import type { Shared } from '../caches.js';
 import { RoutineScaling } from './routine-scaling.js';
+import { Storm } from './storm.js';
 import { UnwrittenStatuses } from './unwritten-statuses.js';
 
 const WORDING_INTERVAL_MS = 10_000;
+/** A cause waits for a storm to end for at most this long. Rollbacks and notifications wait 12 s for it. */
+const STORM_PATIENCE_MS = 8000;
 /** How long an alarm about one object waits for others that are still being read. */
 const ALARM_PATIENCE_MS = 1000;
 /** How long a status is left as it is while its objects are being read. After that, they count as Unknown. */
@@ -50,6 +53,8 @@ interface Tracked {
   loadingSince?: number;
   /** When the wording may next change, on the monotonic clock. */
   quietUntil?: number;
+  /** When its verdict last changed, on the monotonic clock. */
+  changedAt?: number;
   /** Only for a bundle with an autoscaler. */
   scaling?: RoutineScaling;
 }
@@ -61,6 +66,7 @@ type Decision = [decision: string, retryIn?: number];
 export class HealthLoop {
   readonly unwritten: UnwrittenStatuses;
   private readonly tracked = new Map<string, Tracked>();
+  private readonly storm = new Storm((name) => this.options.enqueue(name, 'the storm has ended'));
 
   constructor(private readonly options: HealthLoopOptions) {
     this.unwritten = new UnwrittenStatuses(options);
@@ -202,6 +208,9 @@ export class HealthLoop {
     const quietFor = (tracked.quietUntil ?? 0) - performance.now();
     if (change === 'wording' && quietFor > 0)
       return ['held: the wording changed less than 10s ago', quietFor];
+    const patience = (tracked.changedAt ?? -Infinity) + STORM_PATIENCE_MS - performance.now();
+    if (change === 'wording' && patience > 0 && this.storm.holds(name))
+      return ['held: many verdicts are changing', patience];
     if (change === 'wording' && this.options.yields(name))
       return ["held: other bundles' verdicts come before this wording"];
     tracked.writing = status;
@@ -217,6 +226,10 @@ export class HealthLoop {
       return ['not written: the bundle has changed', CONFLICT_RETRY_MS];
     }
     this.unwritten.delete(name);
+    if (status.health?.state !== bundle.status?.health?.state) {
+      tracked.changedAt = performance.now();
+      this.storm.verdictChanged();
+    }
     tracked.scaling?.stored();
     tracked.confirming = undefined;
     tracked.quietUntil = change === 'wording' ? performance.now() + WORDING_INTERVAL_MS : undefined;

@@ -1,6 +1,7 @@
 import { pino } from 'pino';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { FanOut } from '../../../src/controllers/health/fan-out.js';
+import { Storm } from '../../../src/controllers/health/storm.js';
 import { WorkQueue, type QueueOptions } from '../../../src/controllers/work-queue.js';
 
 beforeEach(() => void vi.useFakeTimers());
@@ -92,6 +93,22 @@ test('a change is large once it has woken five bundles in one go', async () => {
   expect(wake('b changed', 4)).not.toContain(true);
   await Promise.resolve();
   expect(wake('b changed', 4)).not.toContain(true);
+});
+
+test.each([
+  { verdicts: 19, gapMs: 10, held: false },
+  { verdicts: 20, gapMs: 10, held: true },
+  { verdicts: 50, gapMs: 400, held: false },
+])('after $verdicts verdicts, $gapMs ms apart, a cause is held: $held', async ({ verdicts, gapMs, held }) => {
+  const resumed: string[] = [];
+  const storm = new Storm((name) => resumed.push(name));
+  for (let i = 0; i < verdicts; i++) {
+    await vi.advanceTimersByTimeAsync(gapMs);
+    storm.verdictChanged();
+  }
+  expect([storm.holds('shop'), resumed]).toEqual([held, []]);
+  await vi.advanceTimersByTimeAsync(300);
+  expect([storm.holds('shop'), resumed]).toEqual([false, held ? ['shop'] : []]);
 });
 
 test('a long run of reconciles without I/O lets timers fire', async () => {
