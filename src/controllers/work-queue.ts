@@ -9,7 +9,7 @@ import type { Controller, Instruments } from './controller.js';
 const GRACE_MS = 30_000;
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-const BULK_WORKERS = 4;
+const BULK_WORKERS = 2;
 
 export interface QueueOptions {
   name: string;

@@ -13,7 +13,8 @@ const WARM_UP_MS = 10_000;
 export class HealthController implements Controller {
   readonly queue: WorkQueue;
   private readonly loop: HealthLoop;
-  private readonly fanOut = new FanOut();
+  /** When hundreds of bundles share an object that fails, their writes must not hold up another bundle's alarm. */
+  private readonly fanOut = new FanOut((name, pace) => this.queue.add(name, pace));
   /** The bundles whose objects have not been read since the start. Absent until the bundles are known. */
   private cold?: Set<string>;
 
@@ -101,8 +102,7 @@ export class HealthController implements Controller {
   private enqueue(name: string, reason: string): void {
     if (!this.cold) return;
     this.shared.log.debug({ name, reason }, 'queued');
-    // When hundreds of bundles share an object that fails, their writes must not hold up another bundle's alarm.
-    this.queue.add(name, this.fanOut.isLarge(reason) ? 'bulk' : 'prompt');
+    this.fanOut.add(name, reason);
   }
 
   private enqueueAll(reason: string): void {

@@ -13,8 +13,8 @@ import { Storm } from './storm.js';
 import { UnwrittenStatuses } from './unwritten-statuses.js';
 
 const WORDING_INTERVAL_MS = 10_000;
-/** A cause waits for a storm to end for at most this long. Rollbacks and notifications wait 12 s for it. */
-const STORM_PATIENCE_MS = 8000;
+/** A cause waits for a storm to end for at most this long. Notifications wait 30 s in a storm. */
+const STORM_PATIENCE_MS = 20_000;
 /** How long an alarm about one object waits for others that are still being read. */
 const ALARM_PATIENCE_MS = 1000;
 /** How long a status is left as it is while its objects are being read. After that, they count as Unknown. */
@@ -209,7 +209,8 @@ export class HealthLoop {
     if (change === 'wording' && quietFor > 0)
       return ['held: the wording changed less than 10s ago', quietFor];
     const patience = (tracked.changedAt ?? -Infinity) + STORM_PATIENCE_MS - performance.now();
-    if (change === 'wording' && patience > 0 && this.storm.holds(name))
+    // Whether an upgrade is rolled back depends on the cause, so that one must not be late.
+    if (change === 'wording' && patience > 0 && !bundle.spec.rollbackOnFailure && this.storm.holds(name))
       return ['held: many verdicts are changing', patience];
     if (change === 'wording' && this.options.yields(name))
       return ["held: other bundles' verdicts come before this wording"];

@@ -79,20 +79,22 @@ test('work in bulk delays no other key, and a key in it moves up when it is adde
   queue.add('alarm');
   queue.add('bulk-19');
   await vi.advanceTimersByTimeAsync(1000);
-  expect(done.toSorted()).toEqual(['alarm', 'bulk-0', 'bulk-1', 'bulk-19', 'bulk-2', 'bulk-3']);
+  expect(done.toSorted()).toEqual(['alarm', 'bulk-0', 'bulk-1', 'bulk-19']);
   await vi.runAllTimersAsync();
   expect(done).toHaveLength(21);
   expect(queue.gauges).toEqual({ depth: 0, timers: 0 });
 });
 
-test('a change is large once it has woken five bundles in one go', async () => {
-  const fanOut = new FanOut();
-  const wake = (reason: string, bundles: number) =>
-    Array.from({ length: bundles }, () => fanOut.isLarge(reason));
-  expect(wake('a changed', 6)).toEqual([false, false, false, false, true, true]);
-  expect(wake('b changed', 4)).not.toContain(true);
+test('the bundles that one change wakes are worked on in bulk if they are more than four', async () => {
+  const queued: string[] = [];
+  const fanOut = new FanOut((name, pace) => queued.push(`${name} ${pace}`));
+  for (const name of 'abcd') fanOut.add(name, 'x changed');
+  fanOut.add('other', 'y changed');
+  fanOut.add('e', 'x changed');
   await Promise.resolve();
-  expect(wake('b changed', 4)).not.toContain(true);
+  fanOut.add('later', 'x changed');
+  await Promise.resolve();
+  expect(queued.join()).toBe('a bulk,b bulk,c bulk,d bulk,e bulk,other prompt,later prompt');
 });
 
 test.each([
