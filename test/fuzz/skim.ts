@@ -2,12 +2,12 @@
 
 import { chartDocument } from '../support/sources/chart-yaml.js';
 import { fuzz } from '../support/sources/fuzz.js';
-import { compareManifests, compareValues } from '../support/sources/skimming.js';
+import { expectSameManifest, compareValues } from '../support/sources/skimming.js';
 
 const NO_ERROR = /^$/;
 
 await fuzz(NO_ERROR, async (random) => {
   const document = chartDocument(random);
   compareValues(document);
-  if (random.oneIn(20)) await compareManifests([chartDocument(random), document, chartDocument(random)]);
+  if (random.oneIn(20)) await expectSameManifest([chartDocument(random), document, chartDocument(random)]);
 });

@@ -31,7 +31,7 @@ export function outlineOf(object: KubeObject): KubeObject {
   const { apiVersion, kind, namespace, name } = refOf(object);
   const spec = ['replicas', 'ttlSecondsAfterFinished']
     .filter((key) => field(object.spec, key) !== undefined)
-    .map((key) => [key, numberAt(object.spec, key) ?? null]);
+    .map((key) => [key, numberAt(object.spec, key) ?? null] as const);
   const outline = { apiVersion, kind, metadata: { namespace, name }, spec: Object.fromEntries(spec) };
   return JSON.parse(JSON.stringify(outline)) as KubeObject;
 }

@@ -26,7 +26,7 @@ export function compareValues(document: string): boolean {
 }
 
 /** Throws unless a manifest has the same objects, and the same unread documents, with and without skimming. */
-export async function compareManifests(documents: string[]) {
+export async function expectSameManifest(documents: string[]) {
   const text = documents.map((document) => `---\n${document}\n`).join('');
   const { signal } = new AbortController();
   assert.deepEqual(await readManifest(text, signal), await parseManifest(text, signal));

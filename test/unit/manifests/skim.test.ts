@@ -6,7 +6,7 @@ import { configMapYaml } from '../../support/sources/archive.js';
 import { chartDocument } from '../../support/sources/chart-yaml.js';
 import { Random } from '../../support/sources/fuzz.js';
 import { ODD_YAML, REFUSED_YAML } from '../../support/sources/odd-yaml.js';
-import { compareManifests, compareValues } from '../../support/sources/skimming.js';
+import { expectSameManifest, compareValues } from '../../support/sources/skimming.js';
 
 const { signal } = new AbortController();
 
@@ -53,7 +53,7 @@ describe("a release's manifest", () => {
   it('has the same objects and unread documents with and without skimming', async () => {
     for (let seed = 0; seed < 250; seed++) {
       const random = new Random(`manifest ${seed}`);
-      await compareManifests(times(4, () => chartDocument(random)));
+      await expectSameManifest(times(4, () => chartDocument(random)));
     }
   });
 
@@ -61,7 +61,7 @@ describe("a release's manifest", () => {
     [[`${configMapYaml('a')}\n...\n%YAML 1.1`, configMapYaml('b')]],
     [[`${configMapYaml('a')}\nb: "c\u2028---\u2028"`]],
     [['kind: PodList\napiVersion: v1\nitems:\n- metadata:\n    name: a']],
-  ])('is read alike in %j', (documents) => compareManifests(documents));
+  ])('is read alike in %j', (documents) => expectSameManifest(documents));
 
   it('needs no full parse for a large chart', async () => {
     const { manifest, objects } = renderChart('shop');
@@ -69,7 +69,7 @@ describe("a release's manifest", () => {
     expect(documents.flatMap(skimObjects).map((object) => object?.kind)).toEqual(
       objects.map(({ kind }) => kind),
     );
-    await compareManifests(documents);
+    await expectSameManifest(documents);
   });
 
   it('keeps only the identity, the replicas and the TTL, in the order of the documents', async () => {
