@@ -59,7 +59,7 @@ export function share(options: ControllerOptions): Shared {
     transport,
     discovery,
     reachableSince: () => bundles.connectedSince,
-    gathered: new Promise((resolve) => bundles.onSynced(resolve)),
+    loadAfter: new Promise((resolve) => bundles.onSynced(resolve)),
     onError,
   });
   return {

@@ -2,7 +2,7 @@ import PQueue from 'p-queue';
 import type { Logger } from 'pino';
 import { formatDuration } from '../api/duration.js';
 import { messageOf } from '../api/text.js';
-import { backoff, untilAborted } from '../kube/backoff.js';
+import { atMost, backoff, untilAborted } from '../kube/backoff.js';
 import type { Controller, Instruments } from './controller.js';
 
 /** Liveness fails if a reconcile outlasts its deadline by this long, or if keys wait this long beside idle workers. */
@@ -10,6 +10,8 @@ const GRACE_MS = 30_000;
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const BULK_WORKERS = 2;
+/** A reconcile in bulk gives up its worker after this long and carries on, so that a few that hang block no others. */
+const BULK_TURN_MS = 1000;
 
 export interface QueueOptions {
   name: string;
@@ -53,6 +55,7 @@ export class WorkQueue implements Controller {
   /** The yielded key that was last added again. Other keys do not yield to it, or they would take turns for ever. */
   private resumed?: string;
   private readonly running = new Map<string, Running>();
+  private readonly unfinished = new Set<Promise<void>>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
   private readonly failures = new Map<string, number>();
   private lastProgress = performance.now();
@@ -72,15 +75,17 @@ export class WorkQueue implements Controller {
     if (running && running.again !== 'prompt') running.again = pace;
     const earlier = this.waiting.get(key);
     if (running || this.stopped || earlier?.pace === 'prompt' || earlier?.pace === pace) return;
-    clearTimeout(this.timers.get(key));
-    this.timers.delete(key);
+    // A deadline must still be met while the key waits in bulk.
+    if (pace === 'prompt') this.cancelTimer(key);
     if (this.waiting.size === 0) this.lastProgress = performance.now();
     const waiting = { since: earlier?.since ?? performance.now(), pace };
     this.waiting.set(key, waiting);
     // A reconcile may do no I/O at all, and thousands in a row would starve the lease's renewal and the probes.
     void this.laneFor(key, pace).add(async () => {
       if (this.waiting.get(key) !== waiting) return;
-      await this.work(key, waiting);
+      const work = this.work(key, waiting).finally(() => this.unfinished.delete(work));
+      this.unfinished.add(work);
+      await (pace === 'bulk' ? atMost(BULK_TURN_MS, work) : work);
       await new Promise((resolve) => setImmediate(resolve));
     });
   }
@@ -108,7 +113,7 @@ export class WorkQueue implements Controller {
     this.waiting.clear();
     if (!this.options.drains)
       for (const { abort } of this.running.values()) abort.abort(new Error('shutting down'));
-    await Promise.all([...this.lanes.values()].map((lane) => lane.onIdle()));
+    await Promise.all(this.unfinished);
   }
 
   liveness(): string | undefined {
@@ -123,8 +128,13 @@ export class WorkQueue implements Controller {
     return stalled ? `the queue holds ${this.waiting.size} keys but makes no progress` : undefined;
   }
 
-  private addAfter(delay: number, key: string, pace: Pace): void {
-    const timer = setTimeout(() => this.add(key, pace), Math.min(Math.max(delay, 1), LONGEST_TIMER_MS));
+  private cancelTimer(key: string): void {
+    clearTimeout(this.timers.get(key));
+    this.timers.delete(key);
+  }
+
+  private addAfter(delay: number, key: string): void {
+    const timer = setTimeout(() => this.add(key), Math.min(Math.max(delay, 1), LONGEST_TIMER_MS));
     this.timers.set(key, timer);
   }
 
@@ -139,12 +149,13 @@ export class WorkQueue implements Controller {
     return lane;
   }
 
-  private async work(key: string, { since, pace }: Waiting): Promise<void> {
+  private async work(key: string, { since }: Waiting): Promise<void> {
     const { name, instruments, deadlineMs } = this.options;
     const running: Running = { started: performance.now(), abort: new AbortController() };
     instruments.dequeued(name, (running.started - since) / 1000);
     this.lastProgress = running.started;
     this.waiting.delete(key);
+    this.cancelTimer(key);
     this.running.set(key, running);
     const deadline = setTimeout(() => running.abort.abort(new DeadlineError(deadlineMs)), deadlineMs);
 
@@ -154,7 +165,7 @@ export class WorkQueue implements Controller {
     this.running.delete(key);
     instruments.reconciled(name, result, (performance.now() - running.started) / 1000);
     if (running.again) this.add(key, running.again);
-    else if (delay < Infinity && !this.stopped) this.addAfter(delay, key, pace);
+    else if (delay < Infinity && !this.stopped) this.addAfter(delay, key);
     for (const next of this.yielded) {
       if (this.waiting.size > 0) break;
       this.add(next);

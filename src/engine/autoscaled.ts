@@ -1,9 +1,25 @@
 import { stringAt } from '../api/json.js';
 import { keyOf } from '../api/object.js';
 import { objectOf, type Member } from '../members/member-list.js';
+import type { MemberState } from './judge-target.js';
 
-/** The keys of the objects that a member scales. A HorizontalPodAutoscaler and KEDA's ScaledObject name them alike. */
-export function autoscaledBy(members: readonly Member[]): string[] {
+/** Probes often fail while a workload waits for new pods. One that still fails when it has them is no mere scaling. */
+function failsProbe({ current }: MemberState): boolean {
+  const failing =
+    current?.state === 'present' ? current.results.filter(({ outcome }) => outcome !== 'Pass') : [];
+  return failing.length > 0 && failing.every(({ probe }) => probe !== undefined);
+}
+
+/** The keys of the members that another member scales, unless only a probe fails them. */
+export function autoscaledAmong(members: readonly Member[], states: readonly MemberState[]): string[] {
+  const targets = scaleTargetsOf(members);
+  if (targets.length === 0) return [];
+  const failing = new Set(states.filter(failsProbe).map(({ entry }) => keyOf(entry)));
+  return targets.filter((key) => !failing.has(key));
+}
+
+/** A HorizontalPodAutoscaler and KEDA's ScaledObject name their targets alike. */
+function scaleTargetsOf(members: readonly Member[]): string[] {
   return members.flatMap((member) => {
     const target = (key: string): string | undefined =>
       stringAt(objectOf(member)?.spec, 'scaleTargetRef', key);

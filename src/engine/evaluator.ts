@@ -7,7 +7,7 @@ import type { Reader } from '../kube/reader.js';
 import { memberSources } from '../members/index.js';
 import { MemberList } from '../members/member-list.js';
 import { slicesQuery } from '../rules/cause/endpoints.js';
-import { autoscaledBy } from './autoscaled.js';
+import { autoscaledAmong } from './autoscaled.js';
 import { judgeTarget, type MemberState } from './judge-target.js';
 import { MemberEvaluator } from './member-evaluator.js';
 import type { Freshness, History, Report, Target } from './report.js';
@@ -80,7 +80,7 @@ export class Evaluator {
       isLoading: (key: string) =>
         evaluator.loadingKeys.has(key) ||
         (list.loading && !members.some(({ entry }) => keyOf(entry) === key)),
-      autoscaled: autoscaledBy(members),
+      autoscaled: autoscaledAmong(members, states),
       evaluated: cache.evaluated,
     });
   }

@@ -35,3 +35,10 @@ export async function retry<T>(
 export function retryTransient<T>(action: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   return retry(action, { attempts: 5, when: isTransient, signal });
 }
+
+/** Waits for a promise, but for no longer than this. */
+export async function atMost(milliseconds: number, promise: Promise<unknown>): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise((resolve) => (timer = globalThis.setTimeout(resolve, milliseconds)));
+  await Promise.race([promise, late]).finally(() => clearTimeout(timer));
+}

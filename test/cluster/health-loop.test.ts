@@ -149,6 +149,13 @@ describe('the health loop', () => {
 describe('a workload with an autoscaler', () => {
   const HELD = 'held: only an autoscaler has changed something';
 
+  /** It fails for a moment in each scale-up, and for good at nine replicas. */
+  const enough = {
+    name: 'enough',
+    selector: { kind: 'Deployment' },
+    cel: { rule: 'self.status.readyReplicas >= self.spec.replicas && self.spec.replicas != 9' },
+  };
+
   async function startAutoscaled(name: string) {
     const { decisions } = await startParts(proxied, { judge: true });
     const workload = await admin.apply(deploymentAt('default', name));
@@ -158,7 +165,7 @@ describe('a workload with an autoscaler', () => {
     const setAvailable = (available: number) =>
       admin.patch(workload, { status: deploymentStatus({ generation, desired, available }) }, '/status');
     await setAvailable(1);
-    await admin.apply(observing(name, [workload, autoscaler]));
+    await admin.apply(observing(name, [workload, autoscaler], { health: { probes: [enough] } }));
     await cluster.until(name, verdictIs('Healthy'));
 
     const evaluated = async (change: () => Promise<unknown>) => {
@@ -189,12 +196,12 @@ describe('a workload with an autoscaler', () => {
     expect((await cluster.bundle('resized'))?.status?.health?.state).toBe('Healthy');
   });
 
-  test('is Impaired at once when it loses replicas that it gained since the last write', async () => {
+  test('is Broken at once when it loses replicas that it gained since the last write', async () => {
     const { resize, setAvailable, decisions } = await startAutoscaled('shrunk');
     await resize(8, [2, 8]);
     await expect.poll(() => decisions().at(-1)).toBe(HELD);
     await setAvailable(2);
-    await cluster.until('shrunk', verdictIs('Impaired'));
+    await cluster.until('shrunk', verdictIs('Broken'));
   });
 
   test('is Broken at once when it loses its replicas in the middle of growing', async () => {
@@ -202,6 +209,12 @@ describe('a workload with an autoscaler', () => {
     await resize(8, [2]);
     await setAvailable(0);
     await cluster.until('growing', verdictIs('Broken'));
+  });
+
+  test('is not excused a probe that still fails once it has grown', async () => {
+    const { resize } = await startAutoscaled('probed');
+    await resize(9, [2, 9]);
+    await cluster.until('probed', verdictIs('Progressing', 'enough'), 30_000);
   });
 
   test('is Progressing at once when it gets a new template', async () => {

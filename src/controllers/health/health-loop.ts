@@ -210,9 +210,10 @@ export class HealthLoop {
       return ['held: the wording changed less than 10s ago', quietFor];
     const patience = (tracked.changedAt ?? -Infinity) + STORM_PATIENCE_MS - performance.now();
     // Whether an upgrade is rolled back depends on the cause, so that one must not be late.
-    if (change === 'wording' && patience > 0 && !bundle.spec.rollbackOnFailure && this.storm.holds(name))
+    const canWait = change === 'wording' && !bundle.spec.rollbackOnFailure;
+    if (canWait && patience > 0 && this.storm.holds(name))
       return ['held: many verdicts are changing', patience];
-    if (change === 'wording' && this.options.yields(name))
+    if (canWait && this.options.yields(name))
       return ["held: other bundles' verdicts come before this wording"];
     tracked.writing = status;
     const written = await this.options.writer
@@ -231,7 +232,7 @@ export class HealthLoop {
       tracked.changedAt = performance.now();
       this.storm.verdictChanged();
     }
-    tracked.scaling?.stored();
+    tracked.scaling?.onWritten();
     tracked.confirming = undefined;
     tracked.quietUntil = change === 'wording' ? performance.now() + WORDING_INTERVAL_MS : undefined;
     return ['written'];

@@ -69,7 +69,7 @@ export class RoutineScaling {
   }
 
   /** The status has been written, so it holds the history again. */
-  stored(): void {
+  onWritten(): void {
     if (this.held) this.quietUntil = performance.now() + QUIET_MS;
     this.held = undefined;
   }

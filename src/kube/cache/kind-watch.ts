@@ -33,7 +33,7 @@ export interface CacheOptions {
   reachableSince(): number;
   onError(kind: string, error: unknown): void;
   /** Nothing is listed before this resolves, so that one list of each kind can serve all the queries made until then. */
-  gathered?: Promise<void>;
+  loadAfter?: Promise<void>;
   /** Use one watch for each namespace that is asked about, for a user who may not watch the whole cluster. */
   byNamespace?: boolean;
 }
@@ -72,7 +72,7 @@ export class KindWatch {
     this.loader = new Loader({
       transport: options.transport,
       signal: this.loop.signal,
-      gathered: options.gathered,
+      loadAfter: options.loadAfter,
       namespace: scope.namespace,
       metadataOnly: isWatchedByMetadata(name),
       resource: () => (this.outage ? undefined : this.resource),
@@ -120,7 +120,7 @@ export class KindWatch {
 
   /** A list of one item gives a version to watch from. Each view then lists only what it needs. */
   private async sync(): Promise<Listed> {
-    // A failure opens such a watch, and the alarm's status write should go out first.
+    // Pods are watched because a workload has just failed, and its alarm's status write should go out first.
     if (isWatchedNarrowly(this.name)) await pause(GATHER_MS, this.loop.signal);
     const resource = await this.options.discovery.resolveAnyVersion(this.name);
     this.resource = resource;

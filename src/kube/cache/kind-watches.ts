@@ -97,6 +97,7 @@ export class KindWatches {
    */
   private narrow(watch: KindWatch): void {
     const views = watch.views();
+    // Of each query's scopes, the first is its selection and the second its namespace.
     for (const level of [0, 1]) {
       const scopes = views.map(({ query }) => this.scopesFor(query)[level] ?? {});
       const [first] = scopes;
@@ -105,7 +106,10 @@ export class KindWatches {
       if (this.countLike(first) + needed > (MOST_WATCHES * 3) / 4) continue;
       for (const [index, view] of views.entries()) {
         watch.delete(view);
-        this.watchOf(scopes[index]).add(view);
+        const narrower = this.watchOf(scopes[index]);
+        narrower.add(view);
+        if (narrower.read(view).state === 'failed')
+          view.subscriber.changed(`the watch of ${this.name.kind} has failed`);
       }
       return;
     }

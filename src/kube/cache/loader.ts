@@ -26,7 +26,7 @@ const ATTEMPTS = 4;
 export interface LoaderHost {
   transport: Transport;
   signal: AbortSignal;
-  gathered?: Promise<void>;
+  loadAfter?: Promise<void>;
   /** The namespace that the watch is confined to, if any. */
   namespace?: string;
   metadataOnly: boolean;
@@ -62,7 +62,7 @@ export class Loader {
   }
 
   private async drain(): Promise<void> {
-    await this.host.gathered;
+    await this.host.loadAfter;
     await this.gather();
     while (this.waiting.size > 0 && !this.host.signal.aborted) {
       const resource = this.host.resource();

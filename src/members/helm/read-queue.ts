@@ -1,4 +1,5 @@
 import PQueue from 'p-queue';
+import { atMost } from '../../kube/backoff.js';
 
 /** Each record takes up to 64 MiB while it is being read. */
 const PARALLEL_READS = 8;
@@ -22,12 +23,7 @@ export class ReadQueue {
 
   /** Only reads that have yet to start are waited for, so one that hangs holds up no other. */
   private async untilEmpty(): Promise<void> {
-    let timer: NodeJS.Timeout | undefined;
-    await Promise.race([
-      this.queue.onEmpty(),
-      new Promise((resolve) => (timer = setTimeout(resolve, this.longestHoldMs))),
-    ]);
-    clearTimeout(timer);
+    await atMost(this.longestHoldMs, this.queue.onEmpty());
     this.batch = undefined;
   }
 }

@@ -72,17 +72,46 @@ test('a lane that hangs delays no other', async () => {
 test('work in bulk delays no other key, and a key in it moves up when it is added as prompt', async () => {
   const done: string[] = [];
   const queue = queueOf(async (key) => {
-    await taking(1000);
+    await taking(100);
     return void done.push(key);
   });
   for (let i = 0; i < 20; i++) queue.add(`bulk-${i}`, 'bulk');
   queue.add('alarm');
   queue.add('bulk-19');
-  await vi.advanceTimersByTimeAsync(1000);
+  await vi.advanceTimersByTimeAsync(100);
   expect(done.toSorted()).toEqual(['alarm', 'bulk-0', 'bulk-1', 'bulk-19']);
   await vi.runAllTimersAsync();
   expect(done).toHaveLength(21);
   expect(queue.gauges).toEqual({ depth: 0, timers: 0 });
+});
+
+test('a deadline is met while its key waits in bulk', async () => {
+  const times: number[] = [];
+  const queue = queueOf(async (key) => {
+    if (key !== 'timed') return taking(100);
+    return times.push(Date.now()) === 1 ? 250 : undefined;
+  });
+  queue.add('timed', 'bulk');
+  await vi.advanceTimersByTimeAsync(1);
+  for (let i = 0; i < 80; i++) queue.add(`bulk-${i}`, 'bulk');
+  queue.add('timed', 'bulk');
+  await vi.runAllTimersAsync();
+  expect(times.map((time) => time - times[0]!)).toEqual([0, 250]);
+});
+
+test('reconciles that hang in bulk soon let the others pass, and are waited for at shutdown', async () => {
+  const done: string[] = [];
+  const reconcile = async (key: string) => {
+    await taking(key.startsWith('hung') ? 15_000 : 1);
+    return void done.push(key);
+  };
+  const queue = queueOf(reconcile, { drains: true });
+  for (const key of ['hung-1', 'hung-2', 'fine']) queue.add(key, 'bulk');
+  await vi.advanceTimersByTimeAsync(1100);
+  expect(done).toEqual(['fine']);
+  void queue.run(AbortSignal.abort()).then(() => done.push('stopped'));
+  await vi.runAllTimersAsync();
+  expect(done).toEqual(['fine', 'hung-1', 'hung-2', 'stopped']);
 });
 
 test('the bundles that one change wakes are worked on in bulk if they are more than four', async () => {
