@@ -44,6 +44,7 @@ test('idle healthy bundles, with Services and Ingresses, cost no requests and no
   const address = JSON.stringify({ status: { loadBalancer: { ingress: [{ hostname: 'shop.test' }] } } });
   await cluster.kubectl('patch', 'ingress', 'app', '-n', 'idle', '--subresource=status', '-p', address);
   await cluster.until('idle', verdictIs('Healthy'));
+  await expect.poll(() => eventCount(cluster, 'idle', 'InstallationSucceeded')).toBe(1);
   expect(openWatches('deployments')).toBe(1);
   await expect.poll(() => openWatches('pods') + openWatches('events'), { timeout: 150_000 }).toBe(0);
 

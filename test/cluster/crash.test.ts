@@ -62,13 +62,24 @@ beforeAll(() => admin.apply(namespace(DEFAULT_NAMESPACE)));
 
 const ask = (name: string, version: Version) => admin.apply(inlineBundle(name, VERSIONS[version]));
 
+/** What a patch changes, in the shape of a merge patch. */
+function changesIn(patch: any) {
+  if (!Array.isArray(patch)) return patch;
+  const changes: any = {};
+  for (const { path, value = null } of patch) {
+    const [last, ...parents] = path.split('/').slice(1).reverse();
+    parents.reduceRight((holder: any, key: string) => (holder[key] ??= {}), changes)[last] = value;
+  }
+  return changes;
+}
+
 /** Names a write of this bundle in a way that holds for every bundle. */
 function stepOf(call: Call, bundle: string): string | undefined {
   const { method, path, query, resource, name, subresource, body } = call;
   if (!isReconcileWrite(call) || !`${path} ${query.get('labelSelector')}`.split(/[/.=, ]/).includes(bundle))
     return;
   if (!subresource) return `${method} ${resource}${call.namespace === bundle ? ` ${name}` : ''}`;
-  const { install, ...rest } = JSON.parse(body).status;
+  const { install, ...rest } = changesIn(JSON.parse(body)).status ?? {};
   if (install) return install.active ? 'record the end' : 'record the plan';
   return Object.keys(rest).join() === 'inventory' && body.includes('Leaving')
     ? 'record the switch'
