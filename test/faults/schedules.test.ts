@@ -21,8 +21,10 @@ let rigs: Rig[];
 beforeAll(async () => {
   rigs = await Promise.all(clusters.map((cluster) => Rig.start(cluster)));
   const waiting: ((rig: Rig) => void)[] = [];
-  // The faults that last longest have the highest turns, and are started first.
-  for (const seed of seeds.toReversed()) {
+  // In each round of the faults, those that last longest have the highest turns, and are started first. The rounds stay
+  // in order, so that no test waits long for its outcome.
+  const roundOf = (seed: number) => Math.floor((seed - first) / FAULTS.length);
+  for (const seed of seeds.toSorted((a, b) => roundOf(a) - roundOf(b) || b - a)) {
     const turn = new Promise<Rig>((resolve) => waiting.push(resolve));
     outcomes.set(
       seed,
