@@ -9,6 +9,8 @@ import type { Controller, Instruments } from './controller.js';
 const GRACE_MS = 30_000;
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** Node may fire a timer a little early. */
+const TIMER_SLACK_MS = 5;
 const BULK_WORKERS = 2;
 /** A reconcile in bulk gives up its worker after this long and carries on, so that a few that hang block no others. */
 const BULK_TURN_MS = 1000;
@@ -57,7 +59,8 @@ export class WorkQueue implements Controller {
   private readonly running = new Map<string, Running>();
   private readonly unfinished = new Set<Promise<void>>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
-  private readonly failures = new Map<string, number>();
+  /** For each key that is failing: how often in a row, and when its back-off ends, on the monotonic clock. */
+  private readonly failures = new Map<string, { count: number; until: number }>();
   private lastProgress = performance.now();
   private stopped = false;
 
@@ -184,9 +187,11 @@ export class WorkQueue implements Controller {
       return { result: 'success', delay };
     } catch (error) {
       if (isInterrupted(signal)) return { result: 'success' };
-      const failures = (this.failures.get(key) ?? 0) + 1;
-      this.failures.set(key, failures);
-      const delay = backoff(failures, retry.firstMs, retry.capMs);
+      // An attempt that an event brought forward does not count, or a burst of events would put the next one far off.
+      const last = this.failures.get(key) ?? { count: 0, until: 0 };
+      const count = last.count + Number(performance.now() + TIMER_SLACK_MS >= last.until);
+      const delay = backoff(count, retry.firstMs, retry.capMs);
+      this.failures.set(key, { count, until: performance.now() + delay });
       log.warn(
         { controller: name, name: key, error: messageOf(error), retryIn: formatDuration(delay) },
         'reconcile failed',

@@ -127,18 +127,19 @@ describe('the watches of pods', () => {
       .map(({ path, query }) => `${path} ${query.get('labelSelector') ?? ''}`.trim());
 
   async function startReader() {
-    const reader = (await startParts(proxied)).cache.subscriptions(() => {});
+    const { cache, lines } = await startParts(proxied);
+    const reader = cache.subscriptions(() => {});
     /** How many pods each query finds. Earlier queries end. */
     const count = (queries: Query[]) => {
       const counts = queries.map((query) => (reader.read(query) as any).objects?.length);
       reader.sweep();
       return counts;
     };
-    return count;
+    return { count, warnings: () => lines.filter(({ level }) => level === 'warn') };
   }
 
   test("cover one workload's pods and no others, for as long as they are read", async () => {
-    const count = await startReader();
+    const { count, warnings } = await startReader();
     await expect.poll(() => count([podsOf('web')])).toEqual([0]);
     expect(watched()).toEqual(['/api/v1/namespaces/default/pods app=web']);
     const pod = await createPod('web');
@@ -147,10 +148,11 @@ describe('the watches of pods', () => {
     await expect.poll(() => count([podsOf('web')])).toEqual([0]);
     count([]);
     await expect.poll(watched).toEqual([]);
+    expect(warnings()).toEqual([]);
   });
 
   test('stay few in a wide outage, and cover little again after it', async () => {
-    const count = await startReader();
+    const { count } = await startReader();
     const places = Array.from({ length: 40 }, (_, index) => `wide-${index}`);
     await Promise.all(places.map((name) => admin.apply(namespace(name))));
     const queries = places.map((where) => podsOf('web', where));

@@ -121,7 +121,7 @@ export class KindWatch {
   /** A list of one item gives a version to watch from. Each view then lists only what it needs. */
   private async sync(): Promise<Listed> {
     // Pods are watched because a workload has just failed, and its alarm's status write should go out first.
-    if (isWatchedNarrowly(this.name)) await pause(GATHER_MS, this.loop.signal);
+    if (isWatchedNarrowly(this.name)) await pause(GATHER_MS);
     const resource = await this.options.discovery.resolveAnyVersion(this.name);
     this.resource = resource;
     const metadataOnly = isWatchedByMetadata(this.name);

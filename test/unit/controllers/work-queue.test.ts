@@ -48,6 +48,18 @@ test('failures back off up to the cap, and a success ends the retries', async ()
   expect(queue.gauges).toEqual({ depth: 0, timers: 0 });
 });
 
+test('a burst of events during a failure does not lengthen the back-off', async () => {
+  const reconcile = vi.fn<QueueOptions['reconcile']>(() => Promise.reject(new Error('no')));
+  const queue = queueOf(reconcile);
+  for (let i = 0; i < 7; i++) {
+    queue.add('a');
+    await vi.advanceTimersByTimeAsync(10);
+  }
+  expect(reconcile).toHaveBeenCalledTimes(7);
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(reconcile).toHaveBeenCalledTimes(8);
+});
+
 test('a delay too long for a timer does not fire at once', async () => {
   const reconcile = vi.fn<QueueOptions['reconcile']>(async () => 1e12);
   queueOf(reconcile).add('a');
