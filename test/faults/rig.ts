@@ -127,10 +127,10 @@ export class Rig {
   /** The lines of /metrics that hold samples. None if the replica does not answer. */
   async metrics(replica = this.controller): Promise<string[]> {
     if (!replica) return [];
-    const text = await fetch(`${replica.metricsUrl}/metrics`, { signal: AbortSignal.timeout(5000) }).then(
-      (response) => response.text(),
-      () => '',
-    );
+    // A replica may be frozen or killed after it has sent the headers.
+    const text = await fetch(`${replica.metricsUrl}/metrics`, { signal: AbortSignal.timeout(5000) })
+      .then((response) => response.text())
+      .catch(() => '');
     return text.split('\n').filter((line) => line.startsWith('bundle_health_'));
   }
 
