@@ -12,23 +12,23 @@ const HELM_ROWS = 256;
 
 const seconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;
 
-/** The median times of `helm list -A` and `scan -A`, which take turns. */
-async function timeCommands(rig: Rig, releases: Release[]) {
+/** The median times of `scan -A` and, if it is asked for, of `helm list -A`. They take turns. */
+async function timeCommands(rig: Rig, releases: Release[], withHelmList: boolean) {
   const helm = await findHelm({});
   const [lists, scans]: [number[], number[]] = [[], []];
-  const expectRows = (stdout: string, row: RegExp, count: number) => {
+  const time = async (program: string, args: string[], row: RegExp, count: number) => {
+    const { ms, stdout } = await timeCommand(rig, program, args);
     if (stdout.match(row)?.length !== count)
       throw new Error(`expected ${count} rows with ${row}:\n${stdout}`);
+    return ms;
   };
+  const scan = [packagePath('dist/cli/main.js'), 'scan', '-A'];
   for (let run = 0; run < RUNS; run++) {
-    const list = await timeCommand(rig, helm, ['list', '-A']);
-    expectRows(list.stdout, /\sdeployed\s/g, Math.min(releases.length, HELM_ROWS));
-    const scan = await timeCommand(rig, process.execPath, [packagePath('dist/cli/main.js'), 'scan', '-A']);
-    expectRows(scan.stdout, / helm +Healthy /g, releases.length);
-    lists.push(list.ms);
-    scans.push(scan.ms);
+    if (withHelmList)
+      lists.push(await time(helm, ['list', '-A'], /\sdeployed\s/g, Math.min(releases.length, HELM_ROWS)));
+    scans.push(await time(process.execPath, scan, / helm +Healthy /g, releases.length));
   }
-  return { list: quantile(lists, 0.5), scan: quantile(scans, 0.5) };
+  return { list: withHelmList ? quantile(lists, 0.5) : undefined, scan: quantile(scans, 0.5) };
 }
 
 /** From the start of the process until a watcher has seen every release's bundle enter this install state. */
@@ -44,7 +44,13 @@ async function timeStart(rig: Rig, releases: Release[], state: string) {
 }
 
 /** A cluster of its own, which has only Helm releases. */
-export async function helmReleases({ releases: count }: { releases: number }) {
+export async function helmReleases({
+  releases: count,
+  withHelmList,
+}: {
+  releases: number;
+  withHelmList: boolean;
+}) {
   const rig = await startRig();
   try {
     const releases = releasesNamed(count);
@@ -56,9 +62,10 @@ export async function helmReleases({ releases: count }: { releases: number }) {
         `a manifest of ${(manifestBytes / 1000).toFixed(0)} KB, records of ${(recordBytes / 1000).toFixed(0)} KB`,
     );
 
-    const { list, scan } = await timeCommands(rig, releases);
-    const beside = (ms: number) => `${seconds(ms)}, ${(ms / list).toFixed(2)} times helm list -A`;
-    report('helm list -A, median', seconds(list));
+    const { list, scan } = await timeCommands(rig, releases, withHelmList);
+    const beside = (ms: number) =>
+      list ? `${seconds(ms)}, ${(ms / list).toFixed(2)} times helm list -A` : seconds(ms);
+    if (list) report('helm list -A, median', seconds(list));
     report('scan -A, median', beside(scan));
 
     const reportStart = async (what: string, state: string) => {

@@ -28,8 +28,10 @@ const ON_FLEET = {
   pods: manyPods,
   churn,
 };
-/** `tenfold` and `helm` each have a cluster of their own. */
-const NAMES = [...Object.keys(ON_FLEET), 'tenfold', 'helm'];
+/** The last three each have a cluster of their own. */
+const NAMES = [...Object.keys(ON_FLEET), 'tenfold', 'helm', 'helm-tenfold'];
+/** These take so long that they are made only when `--only` names them. */
+const ON_REQUEST = ['churn', 'helm-tenfold'];
 
 const { values } = parseArgs({
   options: {
@@ -38,7 +40,7 @@ const { values } = parseArgs({
     releases: { type: 'string', default: '150' },
     samples: { type: 'string', default: '300' },
     minutes: { type: 'string', default: '10' },
-    only: { type: 'string', default: NAMES.filter((name) => name !== 'churn').join() },
+    only: { type: 'string', default: NAMES.filter((name) => !ON_REQUEST.includes(name)).join() },
   },
 });
 const chosen = values.only.split(',');
@@ -65,5 +67,11 @@ if (chosen.includes('tenfold')) {
 }
 if (chosen.includes('helm')) {
   console.log(`\n${values.releases} Helm releases`);
-  await helmReleases({ releases: Number(values.releases) });
+  await helmReleases({ releases: Number(values.releases), withHelmList: true });
+}
+if (chosen.includes('helm-tenfold')) {
+  const releases = Number(values.releases) * 10;
+  console.log(`\n${releases} Helm releases`);
+  // `helm list -A` asks for every revision at once. At 1,500 releases, that exhausts a machine of 24 GiB.
+  await helmReleases({ releases, withHelmList: false });
 }
