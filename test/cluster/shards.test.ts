@@ -125,7 +125,9 @@ describe('two shards that both discover and notify', () => {
   });
 
   test('one cause in two shards is one notification, and a Broken bundle moves with no recovery', async () => {
-    await Promise.all([observe('mover', { a: '1' }, 'shared'), observe('stayer', { a: '2' }, 'shared')]);
+    // One after the other, since two applies that both create the ConfigMap would conflict.
+    await observe('mover', { a: '1' }, 'shared');
+    await observe('stayer', { a: '2' }, 'shared');
     await setDown('shared', true);
     await cluster.until('mover', verdictIs('Broken'));
     await expect.poll(() => notified(receiver.accepted)).toEqual(['broken Other: mover stayer']);
