@@ -97,7 +97,7 @@ export class StatusWriter {
     const fresh = await this.transport.json<KubeObject>({ path }).catch((error: unknown): undefined => {
       if (!hasCode(error, 404)) throw error;
       // A 404 that names no object may be a proxy's, and says nothing about the bundle.
-      if (error.objectName === name) this.bundles.remove(bundle);
+      if (error.objectName === name) this.bundles.markDeleted(bundle);
     });
     if (fresh) this.bundles.update(fresh);
     return fresh;

@@ -22,6 +22,11 @@ export interface InformerOptions<T> {
   onOpen?(): void;
 }
 
+function isAhead({ metadata: known }: KubeObject, { metadata: listed }: KubeObject): boolean {
+  const wasDeleted = known.deletionTimestamp !== undefined && listed.deletionTimestamp === undefined;
+  return wasDeleted || isLater(known.resourceVersion ?? '0', listed.resourceVersion);
+}
+
 /** The objects of one kind, by name. An object is never replaced by an older version of itself. */
 export class Informer<T extends KubeObject> {
   /** The first list has been read. */
@@ -111,9 +116,15 @@ export class Informer<T extends KubeObject> {
     if (this.objects.has(object.metadata.name)) this.absorb(object);
   }
 
-  /** Forgets an object that a request has found deleted, ahead of the watch. Another of the same name stays. */
-  remove({ metadata: { name, uid } }: T): void {
-    if (this.objects.get(name)?.metadata.uid === uid) this.replace(name, undefined);
+  /**
+   * Gives a `deletionTimestamp` to an object that a request has found deleted. Only the watch removes it, because that
+   * may still bring edits which were made before the deletion.
+   */
+  markDeleted({ metadata: { name, uid } }: T): void {
+    const known = this.objects.get(name);
+    if (!known || known.metadata.uid !== uid || known.metadata.deletionTimestamp) return;
+    const deletionTimestamp = new Date(this.options.transport.clock.now()).toISOString();
+    this.replace(name, { ...known, metadata: { ...known.metadata, deletionTimestamp } });
   }
 
   private absorb(object: KubeObject, deleted = false): void {
@@ -151,14 +162,12 @@ export class Informer<T extends KubeObject> {
     for (const name of this.passedOver) unseen.set(name, undefined);
     let sample: Listed['sample'];
     const visit = (object: KubeObject): void => {
-      const { name, resourceVersion } = object.metadata;
+      const { name } = object.metadata;
       const known = unseen.get(name);
       unseen.delete(name);
       sample ??= { name };
       // An object that was cached before the list began can be newer than the list only if etcd has been restored.
-      const restored =
-        known === this.objects.get(name) && isLater(known?.metadata.resourceVersion ?? '0', resourceVersion);
-      if (known && restored) this.replace(name, undefined);
+      if (known && known === this.objects.get(name) && isAhead(known, object)) this.replace(name, undefined);
       this.absorb(object);
     };
     const resourceVersion = await list(transport, collection, visit, signal);

@@ -1,7 +1,8 @@
 import { cp, rm } from 'node:fs/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { refOf } from '../../src/api/object.js';
-import { Admin } from '../support/admin.js';
+import { Informer } from '../../src/kube/informer.js';
+import { Admin, resourceOf } from '../support/admin.js';
 import { bundleDeployment, configMap, inlineBundle, job, namespace, verdictIs } from '../support/bundles.js';
 import { useCluster } from '../support/cluster.js';
 import { ownerUids } from '../support/installing.js';
@@ -46,6 +47,26 @@ test('follows the cluster back in time when etcd is restored, with no restart', 
   const metrics = await metricsOf(controller);
   expect(metrics).toContain('name="old"');
   expect(metrics).not.toContain('name="new"');
+});
+
+test('takes back the deletion of an object that a later list has, at the very same version', async () => {
+  const object = await admin.apply(configMap('revived', {}, { namespace: 'default' }));
+  const informer = new Informer({
+    transport: cluster.transport,
+    resource: resourceOf(object),
+    namespace: 'default',
+    keep: (each) => each,
+    onError: () => undefined,
+  });
+  onTestFinished(() => informer.stop());
+  const cached = () => informer.get('revived')?.metadata;
+  informer.start();
+  await expect.poll(cached).toBeDefined();
+  const listed = cached();
+  informer.markDeleted(object);
+  expect(cached()).toHaveProperty('deletionTimestamp');
+  informer.start();
+  await expect.poll(cached).toEqual(listed);
 });
 
 // This cluster has no garbage collector, so the controller always gets to the objects first.

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { DEFAULT_NAMESPACE } from '../../src/api/names.js';
+import { pause } from '../../src/kube/backoff.js';
 import {
   bundleDeployment,
   configMap,
@@ -8,6 +9,7 @@ import {
   namespace,
   observing,
   verdictIs,
+  volumeClaim,
 } from '../support/bundles.js';
 import { deployment } from '../support/deployment.js';
 import { succeeded } from '../support/installing.js';
@@ -60,6 +62,24 @@ test('does not put back an object for a bundle that only its stalled watch still
   // The read that comes before putting anything back finds the bundle deleted, and the controller then forgets it.
   await expect.poll(() => metricsOf(controller)).not.toContain('"behind"');
   expect(await admin.get(object)).toBeUndefined();
+});
+
+test('uninstalls by the last spec, though a write finds the bundle deleted before the watch brings that spec', async () => {
+  const controller = await start();
+  const [claim, trigger] = [volumeClaim('data'), configMap('trigger', {}, { namespace: 'edited' })];
+  await install('edited', [claim, trigger], { deletionPolicy: 'DeleteAll' });
+  const stalled = proxy.stall(watchOf('bundledeployments'));
+  await admin.delete(
+    await admin.apply(inlineBundle('edited', [claim, trigger], { deletionPolicy: 'KeepData' })),
+  );
+  await admin.delete(trigger);
+  await expect.poll(() => metricsOf(controller)).not.toContain('"edited"');
+  // Time enough for an uninstall by the old spec.
+  await pause(3000);
+  stalled.resume();
+  await expect.poll(() => controller.logs(), { timeout: 20_000 }).toMatch(/"name":"edited".*"uninstalled"/);
+  const kept = await cluster.get('persistentvolumeclaim', 'data', 'edited');
+  expect(kept.metadata.deletionTimestamp).toBeUndefined();
 });
 
 test('does not take over an object that took the name of its own while the apply was on its way', async () => {
