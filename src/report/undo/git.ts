@@ -3,7 +3,7 @@
 import { revisionName } from '../../api/bundle.js';
 import { recordsAt, stringAt } from '../../api/json.js';
 import { describeRef, queryOf, type KubeObject } from '../../api/object.js';
-import type { BundleDeployment } from '../../api/types.js';
+import type { BundleDeployment, BundleStatus } from '../../api/types.js';
 import { argoApplication } from '../../members/argocd.js';
 import { fluxKustomization } from '../../members/flux.js';
 import { timeAt } from '../../rules/fields.js';
@@ -78,14 +78,22 @@ export function gitOpsUndo({ spec: { observe = {} } }: BundleDeployment, fault: 
   );
 }
 
-/** For what our own installer put in place. An upgrade can break an application before all of it has been applied. */
-export function sourceUndo({ metadata, status }: BundleDeployment, fault: Fault): Undo | undefined {
-  const applied = status?.install?.target ?? status?.install?.active;
-  if (!applied || applied.replaces) return undefined;
-  const bad = revisionName(metadata.name, applied);
+/** An upgrade can break an application before all of it has been applied. One that was refused earlier is not to blame. */
+function isUpgradesFault({ install, inventory = [] }: BundleStatus, { finding, changes }: Fault): boolean {
+  if (!install?.target) return false;
+  const blamed = [finding, ...changes].flatMap(({ object }) => (object ? describeRef(object) : []));
+  return !install.failure || inventory.some((entry) => entry.applied && blamed.includes(describeRef(entry)));
+}
+
+/** For what our own installer put in place. */
+export function sourceUndo({ metadata, status = {} }: BundleDeployment, fault: Fault): Undo | undefined {
+  const latest = status.install?.target ?? status.install?.active;
+  if (!latest || latest.replaces || !isInstallersFault(fault)) return undefined;
+  const bad = isUpgradesFault(status, fault) ? undefined : status.activeBundle;
   const good = workedRevisions(fault.health).find(({ revision }) => revision !== bad);
-  if (!good || !isInstallersFault(fault)) return undefined;
-  const { git } = applied.resolvedSource ?? {};
+  // The source may have been changed back already.
+  if (!good || good.revision === revisionName(metadata.name, latest)) return undefined;
+  const { git } = latest.resolvedSource ?? {};
   const where = "the source's repository";
   return (
     revert(commitIn(git?.ref?.commit), commitIn(good.commit), where, fault) ?? {
