@@ -1,4 +1,5 @@
 import { API_VERSION } from '../../src/api/names.js';
+import { describeRef } from '../../src/api/object.js';
 import type { BundleDeployment } from '../../src/api/types.js';
 import { BUNDLE } from '../support/admin.js';
 import type { Rig } from './rig.js';
@@ -9,7 +10,7 @@ import type { World } from './world.js';
 const incidentsIn = (rig: Rig): Promise<any[]> =>
   rig.admin.list({ apiVersion: API_VERSION, kind: 'Incident' });
 
-/** Each Broken object is in an open Incident, whose page has named its bundle or blamed it, and has had no recovery. */
+/** Each Broken object is in an open Incident, whose page has had no recovery. The page named its bundle, or blamed it for another. */
 export async function lostPages(rig: Rig): Promise<string[]> {
   const [bundles, incidents] = await Promise.all([rig.admin.list(BUNDLE), incidentsIn(rig)]);
   return (bundles as BundleDeployment[]).flatMap(({ metadata: { name }, status }) =>
@@ -24,7 +25,10 @@ export async function lostPages(rig: Rig): Promise<string[]> {
         told.some(
           ({ bundles: named, rootCause }) =>
             named.includes(name) ||
-            (object && rootCause?.kind === object.kind && rootCause.name === object.name),
+            (object &&
+              rootCause &&
+              describeRef(rootCause) === describeRef(object) &&
+              named.some((other: string) => other !== name && open.status.bundles.includes(other))),
         ) &&
         told.every(({ state }) => state === 'broken') &&
         (!outage || told.some(({ severity }) => severity === 'critical'));
