@@ -38,6 +38,7 @@ function transferable(views: readonly Uint8Array[]): ArrayBuffer[] {
 export class ThreadPool<Input, Output> {
   /** Tasks wait here and not in Piscina, so that a task's deadline starts when the task does. */
   private readonly queue: PQueue;
+  /** Of the tasks that the queue lets through, each waits here for the one before it, for `patienceMs` at most. */
   private readonly turns = new PQueue({ concurrency: 1 });
   private readonly options: Required<PoolOptions>;
   private warm: Promise<Piscina> | undefined;

@@ -21,7 +21,7 @@ const STALL_PERIOD_MS = 5000;
 /** What all sources share. */
 export class MemoryLanes {
   readonly large = new PQueue({ concurrency: LARGE_SOURCES });
-  /** One thread for each sort of task and size of source, so that a small source never waits for a large one's. */
+  /** One thread for each sort of task and size of source, so that a small source waits a second at most for a large one. */
   readonly threads = new Lanes(1);
   private readonly pools = new Map<string, ThreadPool<unknown, unknown>>();
 

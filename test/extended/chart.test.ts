@@ -40,7 +40,7 @@ test.for([
   ['webhook.enabled=true', 'deploy/overlays/webhook'],
   // As in an upgrade from 0.2.0 with --reuse-values.
   ['shards=null', 'deploy'],
-  // And from 0.4.0.
+  // And from 0.3.0.
   [
     'heartbeat=null,clusterName=null,notifications.receivers=null,notifications.receiversSecret=null',
     'deploy',

@@ -1,5 +1,5 @@
 {{- $notifications := .Values.notifications }}
-{{- /* An upgrade from 0.4.0 with --reuse-values has no heartbeat. */}}
+{{- /* An upgrade from 0.3.0 with --reuse-values has no heartbeat. */}}
 {{- $heartbeat := .Values.heartbeat | default dict }}
 {{- $receiversSecret := $notifications.receivers | empty | ternary $notifications.receiversSecret "bundle-health-receivers" }}
 {{- /* The main Deployment, which has no shard name, and then one for each shard. An upgrade from 0.2.0 with --reuse-values has no list. */}}

@@ -44,7 +44,8 @@ export class HelmRecords {
 
   /**
    * At start-up every release is wanted at once. Handing the records over in batches lets one list of each kind serve
-   * the objects of a batch, where a trickle would take a request for every object.
+   * the objects of a batch, where a trickle would take a request for every object. The price is that a slow record delays
+   * the first verdict on others, by one batch.
    */
   async untilBatchEnds(): Promise<void> {
     if (this.pending === 0) return;
