@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { silenceEnd } from '../../api/bundle.js';
 import { groupBy } from '../../api/group-by.js';
 import {
   BUNDLE_DEPLOYMENTS,
@@ -8,44 +7,31 @@ import {
   LIMITS,
   UNINSTALLED_ANNOTATION,
 } from '../../api/names.js';
-import { nameOfKind, type KubeObject } from '../../api/object.js';
+import { nameOfKind } from '../../api/object.js';
 import { labelsFor } from '../../api/shard.js';
 import { messageOf } from '../../api/text.js';
 import { bundleFor, discoveredFrom, namesFor } from '../../discovery/bundles.js';
 import { coverageOf, type Coverage } from '../../discovery/coverage.js';
-import {
-  findApplications,
-  idOf,
-  type DiscoveryResult,
-  type FindOptions,
-  type Found,
-} from '../../discovery/find.js';
+import { findApplications, idOf, type DiscoveryResult, type Found } from '../../discovery/find.js';
 import { sortedKinds } from '../../discovery/left-over.js';
-import { isRemoved } from '../../discovery/removal.js';
-import { Moment, timestamp, timestampInSeconds } from '../../health/time.js';
+import { Moment, timestamp } from '../../health/time.js';
 import { inParallel } from '../../install/parallel.js';
-import { atMost } from '../../kube/backoff.js';
 import type { Subscriptions } from '../../kube/cache/subscriptions.js';
 import { hasCode, ignoreNotFound } from '../../kube/errors.js';
 import { failureStandsFor } from '../../kube/fetcher.js';
-import { ListReader } from '../../kube/list-reader.js';
 import { mergePatch } from '../../kube/merge-patch.js';
 import { pathOf } from '../../kube/resource.js';
 import { patchRequest } from '../../kube/send.js';
 import { KINDS_RETRY_MS } from '../../kube/served-kinds.js';
-import { toBundle, type Bundle } from '../../monitor/bundle.js';
-import type { Dependencies } from '../dependencies.js';
-import { Unclaimed } from './unclaimed.js';
 import { WorkQueue } from '../../kube/work-queue.js';
+import type { Bundle } from '../../monitor/bundle.js';
+import type { Dependencies } from '../dependencies.js';
+import { Removals } from './removals.js';
+import { Unclaimed } from './unclaimed.js';
 
 /** The whole cluster is one key, so changes are gathered for this long before it is looked at again. */
 const GATHER_MS = 250;
 const KEY = 'cluster';
-/** How long to wait for the API server to say whether an application is gone, and when to ask again if it has not. */
-const REMOVAL_DEADLINE_MS = 5000;
-const REMOVAL_RETRY_MS = 15_000;
-/** How long a bundle with a user's edits waits for its application to be installed again. */
-const KEEP_EDITS_MS = 86_400_000;
 
 /** Whether a change to a bundle could matter to discovery. Most are to the status alone. */
 function concernsDiscovery(before: Bundle | undefined, after: Bundle | undefined): boolean {
@@ -92,24 +78,11 @@ function withUnreadKinds(found: Found, { spec }: Bundle, { unread }: DiscoveryRe
   return { ...found, observe: { unmanaged: { ...spec.observe?.unmanaged, ...unmanaged, kinds } } };
 }
 
-function hasEdits({ metadata, spec }: Bundle, now: number): boolean {
-  return Object.keys(spec.health ?? {}).length > 0 || silenceEnd(metadata, now) !== undefined;
-}
-
-/** One bundle of each namespace, then a second of each, and so on, so that a namespace with many holds up no other. */
-function byTurns(bundles: ReadonlyMap<string, Bundle>): [string, Bundle][] {
-  return [...groupBy(bundles, ([, bundle]) => discoveredFrom(bundle)?.namespace ?? '').values()]
-    .flatMap((entries) => [...entries.entries()])
-    .sort(([a], [b]) => a - b)
-    .map(([, entry]) => entry);
-}
-
 /** Keeps one observing BundleDeployment for each application in the cluster. */
 export class DiscoveryController {
   readonly queue: WorkQueue;
   private readonly subscriptions: Subscriptions;
-  /** Bundles that were checked in exactly this state, and whose objects are still there without their record. */
-  private readonly remaining = new WeakSet<Bundle>();
+  private readonly removals: Removals;
   private readonly unclaimed = new Unclaimed();
   private lastWarning = '';
   private kindsFailedAt?: number;
@@ -118,6 +91,7 @@ export class DiscoveryController {
 
   constructor(private readonly deps: Dependencies) {
     const { bundles, cache, leadership } = deps;
+    this.removals = new Removals(deps, () => this.schedule());
     this.subscriptions = cache.subscriptions(() => this.schedule());
     this.queue = new WorkQueue({
       ...deps,
@@ -129,7 +103,8 @@ export class DiscoveryController {
     });
     bundles.onSynced(() => this.schedule());
     bundles.onChange((_name, before, after) => {
-      if (concernsDiscovery(before, after) || (before && this.remaining.has(before))) this.schedule();
+      if (concernsDiscovery(before, after) || (before && this.removals.remaining.has(before)))
+        this.schedule();
     });
     leadership.onChange(() => this.schedule());
   }
@@ -178,13 +153,9 @@ export class DiscoveryController {
     await inParallel([...rivals.values()], async (group) => {
       for (const found of group) await attempt(() => keep(found));
     });
-    // Asking about each can be slow, and new applications must not wait for all of that.
-    const until = this.deps.clock.monotonic() + REMOVAL_DEADLINE_MS;
-    for (const [id, bundle] of byTurns(existing))
-      if (this.deps.clock.monotonic() < until)
-        await attempt(() => this.remove(bundle, result, id, { ...others, moment }));
+    const isDone = await this.removals.removeAll(existing, result, { ...others, moment }, attempt);
     if (errors.length > 0) throw errors[0];
-    return this.deps.clock.monotonic() < until ? moment.nextDeadline - this.deps.clock.now() : GATHER_MS;
+    return isDone ? moment.nextDeadline - this.deps.clock.now() : GATHER_MS;
   }
 
   /** Looks again just after a failure to read the served kinds has ceased to stand. */
@@ -253,55 +224,5 @@ export class DiscoveryController {
       spec: { observe: mergePatch(bundle.spec.observe, found.observe) },
     };
     await transport.json(patchRequest(pathOf(BUNDLE_DEPLOYMENTS, { name }), body)).catch(ignoreNotFound);
-  }
-
-  private async remove(
-    bundle: Bundle,
-    { passedOver, unread }: DiscoveryResult,
-    id: string,
-    options: FindOptions,
-  ): Promise<void> {
-    const { name, uid, resourceVersion, deletionTimestamp, annotations } = bundle.metadata;
-    const { moment } = options;
-    const keptSince = annotations?.[UNINSTALLED_ANNOTATION];
-    const isKept =
-      keptSince !== undefined && Date.parse(keptSince) > 0 && !moment.hasLasted(keptSince, KEEP_EDITS_MS);
-    const unsure = unread.has(discoveredFrom(bundle)?.source ?? '') || this.remaining.has(bundle) || isKept;
-    if (deletionTimestamp || (unsure && !passedOver.has(id))) return;
-    const removed = passedOver.has(id) || (await this.isRemoved(bundle, options));
-    if (!removed) {
-      this.remaining.add(bundle);
-      // The status of a failing bundle changes as its objects go. One whose alarm is being held has no such change.
-      if (removed === undefined || !['Broken', 'Impaired'].includes(bundle.status?.health?.state ?? ''))
-        this.deps.clock.after(REMOVAL_RETRY_MS, () => this.remaining.delete(bundle) && this.schedule());
-      if (this.deps.bundles.get(name) !== bundle) this.schedule();
-      return;
-    }
-    const path = pathOf(BUNDLE_DEPLOYMENTS, { name });
-    if (!passedOver.has(id) && keptSince === undefined && hasEdits(bundle, moment.now)) {
-      const metadata = { uid, annotations: { [UNINSTALLED_ANNOTATION]: timestampInSeconds(moment.now) } };
-      await this.deps.transport.json(patchRequest(path, { metadata })).catch(ignoreNotFound);
-      return this.deps.log.info({ name }, 'uninstalled; its bundle is kept for its edits');
-    }
-    const body = { preconditions: { uid, resourceVersion } };
-    await this.deps.transport.json({ method: 'DELETE', path, body }).catch(ignoreNotFound);
-    this.deps.log.info({ name }, 'no longer discovered');
-  }
-
-  /** Asks the API server, since a watch may be behind. Undefined if it does not tell in time. */
-  private async isRemoved(
-    { metadata: { name } }: Bundle,
-    options: FindOptions,
-  ): Promise<boolean | undefined> {
-    const { transport, mapper, helmRecords } = this.deps;
-    const ask = async (): Promise<boolean | undefined> => {
-      // The answer rests on the inventory, and that of another shard's bundle is not cached.
-      const stored = await transport
-        .json<KubeObject>({ path: pathOf(BUNDLE_DEPLOYMENTS, { name }) })
-        .catch(ignoreNotFound);
-      const bundle = stored && toBundle(stored, undefined);
-      return bundle && isRemoved(bundle, new ListReader(transport, false, mapper), helmRecords, options);
-    };
-    return atMost(this.deps.clock, REMOVAL_DEADLINE_MS, ask());
   }
 }
