@@ -92,12 +92,15 @@ export function progressLine(text: string): void {
   if (process.stderr.isTTY) process.stderr.write(`\r\u001b[K${text}`);
 }
 
-/** If the table is too wide, its last column goes beneath each row, whole. The first row is the heading. */
-export function fittedTable(rows: readonly string[][], width: number): string[] {
-  const lines = tableLines(rows);
-  if (lines.every((line) => cutTo(line, width) === line)) return lines;
-  return tableLines(rows.map((row) => row.slice(0, -1))).flatMap((line, index) => {
-    const last = index > 0 && rows[index]?.at(-1);
-    return [line, ...(last ? wrapTo(last, width - 2).map((each) => `  ${each}`) : [])];
-  });
+/** While the table is too wide, one more of its last `movable` columns goes beneath each row, whole. The first row is the heading. */
+export function fittedTable(rows: readonly string[][], width: number, movable = 1): string[] {
+  const columns = rows[0]?.length ?? 0;
+  for (let kept = columns; ; kept--) {
+    const lines = tableLines(rows.map((row) => row.slice(0, kept)));
+    if (kept > columns - movable && lines.some((line) => cutTo(line, width) !== line)) continue;
+    return lines.flatMap((line, index) => {
+      const moved = index > 0 && rows[index]?.slice(kept).filter(Boolean).join(': ');
+      return [line, ...(moved ? wrapTo(moved, width - 2).map((each) => `  ${each}`) : [])];
+    });
+  }
 }

@@ -13,6 +13,8 @@ import type { Found } from '../discovery/find.js';
 import type { ListReader } from '../kube/list-reader.js';
 import type { Reader } from '../kube/reader.js';
 
+type Labels = Record<string, string>;
+
 function labelsAlone({ apiVersion, kind, metadata: { namespace, name, labels } }: KubeObject): KubeObject {
   return { apiVersion, kind, metadata: { namespace, name, labels } };
 }
@@ -30,7 +32,7 @@ export class LabelFilter {
   ) {}
 
   /** Whether its own and its namespace's labels, together with those of any one of its objects, match. */
-  matches({ metadata, status }: BundleDeployment, ofNamespace?: Record<string, string>): boolean {
+  matches({ metadata, status }: BundleDeployment, ofNamespace?: Labels): boolean {
     const home = { apiVersion: 'v1', kind: NAMESPACES.kind, name: status?.namespace ?? '' };
     const inherited = ofNamespace ?? this.labelsOf(home);
     const sets = (status?.inventory ?? []).map((entry) => this.labelsOf(entry)).filter(Boolean);
@@ -59,6 +61,18 @@ export class LabelFilter {
     }
     return this.lists.get(key)?.get(keyOf(ref));
   }
+}
+
+/** An application that is judged live has the labels of each `stored` bundle with which it shares an object. */
+export function lentLabels(stored: readonly BundleDeployment[]): (application: BundleDeployment) => Labels {
+  // Many applications have the same Namespace, and nothing else in common.
+  const keysOf = ({ status }: BundleDeployment): string[] =>
+    (status?.inventory ?? []).filter(({ kind }) => kind !== NAMESPACES.kind).map(keyOf);
+  const byObject = new Map<string, Labels>();
+  for (const bundle of stored)
+    for (const key of keysOf(bundle)) byObject.set(key, { ...byObject.get(key), ...bundle.metadata.labels });
+  return (application) =>
+    Object.fromEntries(keysOf(application).flatMap((key) => Object.entries(byObject.get(key) ?? {})));
 }
 
 /** With no selector, all of them. */

@@ -1,5 +1,5 @@
 import leven from 'leven';
-import { namespaceOf } from '../api/bundle.js';
+import { namespaceOf, sourceOf } from '../api/bundle.js';
 import { groupOf, type ObjectRef } from '../api/object.js';
 import { compareText, someOf } from '../api/text.js';
 import type { BundleDeployment } from '../api/types.js';
@@ -91,6 +91,10 @@ export function fitOf(typed: string, bundle: BundleDeployment, namespace?: strin
   const fit = [
     isHere && metadata.name === bareName(typed),
     isHere && record && [record.name, `${record.namespace}/${record.name}`].includes(typed),
+    // `scan` reads no BundleDeployment for its names, and calls an application NAMESPACE.NAME.
+    isHere && record && typed === `${record.namespace}.${record.name}`,
+    sourceOf(spec) &&
+      objects.some((each) => each.namespace && typed === `${each.namespace}.${metadata.name}`),
     objects.some((each) => isAddress(typed, each) || (each.name === typed && WORKLOADS.includes(each.kind))),
     objects.some((each) => isPodOf(typed, each)),
     isHere && observe.unmanaged?.namespace === typed,
@@ -113,7 +117,9 @@ export function named<T extends BundleDeployment>(
   const [found, ...others] = near.length > 0 ? near : equals;
   if (!found || others.length === 0) return found;
   const names = [found, ...others].map(({ metadata }) => metadata.name).sort(compareText);
-  throw new Error(`${JSON.stringify(typed)} could be ${someOf(names, 5)}; give one of those names, or -n`);
+  throw new Error(
+    `${JSON.stringify(typed)} could be ${someOf(names, 5)}; give one of those names, or a namespace`,
+  );
 }
 
 /** A slip in a namespace's name must not read as "nothing is failing". One that may not be read is taken to exist. */

@@ -19,6 +19,9 @@ export async function openShell({ directory, kubeconfig, programs }: Cluster): P
   await mkdir(bin);
   await symlink(programs.kubectl, join(bin, 'kubectl'));
   for (const name of ['kubectl-bd', 'bundle-health']) await writeFile(join(bin, name), shim, { mode: 0o755 });
+  await writeFile(join(bin, 'kubectl_complete-bd'), '#!/bin/sh\nexec kubectl-bd __complete "$@"\n', {
+    mode: 0o755,
+  });
   const options = {
     cwd: packagePath(''),
     env: { PATH: bin, HOME: directory, KUBECONFIG: kubeconfig },

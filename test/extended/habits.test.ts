@@ -180,6 +180,24 @@ describe('with a controller', () => {
     expect((await bd('silence --all -n team --for 1h')).stdout).not.toContain('shop.app');
   });
 
+  test("scan's -l matches a BundleDeployment's labels", async () => {
+    await cluster.kubectl('label', 'bd/shop.app', 'owner=retail');
+    const scanned = async (selector: string) =>
+      JSON.parse((await bd(`scan -A -l ${selector} -o json`)).stdout).map(({ name }: any) => name);
+    expect(await scanned('owner=retail')).toEqual(['shop.app']);
+    expect(await scanned('owner!=retail')).toEqual(expect.arrayContaining(['team.app']));
+    expect(await scanned('owner!=retail')).not.toContain('shop.app');
+  });
+
+  test('a namespace or label that does not fit is never passed over in silence', async () => {
+    expect((await explained('shop.app -n team')).warnings).toContain(
+      'shop.app has no object in the namespace team',
+    );
+    expect((await bd('incidents shop.app -n team')).stdout).not.toContain('shop.app');
+    expect((await bd('incidents -n taem')).stderr).toBe('error: there is no namespace taem\n');
+    expect((await bd('incidents -l tier=tools')).stderr).toContain('not those of their objects');
+  });
+
   test('an agent sees incidents and changes, and never a value', async () => {
     const { ask } = await agent();
     const [{ name }] = (await ask('list_incidents')).incidents;
@@ -216,6 +234,7 @@ describe('with a controller', () => {
     const sh = async (script: string) =>
       (await cluster.exec('bash', ['-c', `export PATH=${bin}:$PATH; ${script}`])).stdout.trim().split('\n');
     expect(await sh('kubectl __complete bd explain shop')).toEqual(['shop.app', ':4']);
+    expect(await sh("kubectl __complete bd explain shop.app ''")).toEqual([':4']);
     expect(await sh("kubectl __complete bd scan -o ''")).toEqual(['text', 'wide', 'json', ':4']);
     expect(await sh('bundle-health __complete scan --namespace=te')).toEqual(['--namespace=team', ':4']);
     const inBash =

@@ -143,7 +143,7 @@ test('each team has its channel, a refusal is reported once, and the commands sh
     { name: incident, state: 'Resolved' },
   ]);
   expect(await json('incidents', '-l', 'team=shop', '--since=1d')).toMatchObject([{ name: incident }]);
-  expect(await json('incidents', '-n', 'elsewhere')).toEqual([]);
+  expect(await json('incidents', '-n', 'kube-public')).toEqual([]);
   expect((await runCli(cluster, 'incidents', incident)).stdout).toMatch(
     /Resolved, critical[^]*Deployment default\/cart +Outage[^]*Refused +the receiver "refusing"/,
   );

@@ -48,10 +48,13 @@ async function candidatesFor(
     ({ required, long, short }) => required && [long, short].includes(last),
   );
   // The flags so far say which cluster to ask.
-  command.configureOutput({ writeErr: () => undefined }).parseOptions(option ? rest.slice(0, -1) : rest);
+  const { operands } = command
+    .configureOutput({ writeErr: () => undefined })
+    .parseOptions(option ? rest.slice(0, -1) : rest);
   if (option) return valuesOf(option, command.opts());
   if (word.startsWith('-'))
     return command.options.flatMap(({ long, hidden }) => (long && !hidden ? long : []));
+  if (operands.length > 0 && !command.registeredArguments[0]?.variadic) return [];
   const resource = NAMED_BY[name];
   if (resource) return namesOf(resource, command.opts());
   return name === 'check' ? undefined : (command.registeredArguments[0]?.argChoices ?? []);

@@ -4,7 +4,7 @@ import { hasCode } from '../../kube/errors.js';
 import type { Transport } from '../../kube/transport.js';
 import { LeaseCheck } from '../../monitor/controller-check.js';
 import { requireNamespace } from '../../monitor/names.js';
-import { memberOf, type FleetMember } from '../../report/fleet.js';
+import { isIn, memberOf, type FleetMember } from '../../report/fleet.js';
 import { getApplication, selectBundles } from '../bundles.js';
 import { namespaceFor, openTransport, type ScopeOptions } from '../connect.js';
 import { exitCodeFor } from '../exit.js';
@@ -94,6 +94,8 @@ export async function runExplain(typed: string | undefined, options: ExplainOpti
     const isLive = (one ?? fleet)?.isLive;
     const subject = { transport, name: one?.bundle.metadata.name, scope, lease, home, isLive };
     const said = await warnings;
+    if (one && lookup.namespace && !isIn(lookup.namespace, one.bundle))
+      said.push(`${one.bundle.metadata.name} has no object in the namespace ${lookup.namespace}`);
     const page = await (options.watch ? watchPages(subject, pageWith, show) : pageWith(said));
     if (!options.watch) show(page);
     return exitCodeFor(page.outcome);

@@ -2,6 +2,7 @@ import { formatRoughly } from '../../api/duration.js';
 import { messageOf, printable, someOf } from '../../api/text.js';
 import type { Transport } from '../../kube/transport.js';
 import { listIncidents, selectIncidents, type StoredIncident } from '../../monitor/incident-record.js';
+import { requireNamespace } from '../../monitor/names.js';
 import {
   describeSpan,
   HARM_HEADING,
@@ -19,6 +20,7 @@ import type { RecordOptions } from './options.js';
 import { renderTable } from './table.js';
 
 const HARMS_SHOWN = 20;
+const ONLY_RECORDED_LABELS = "An incident has its applications' labels, and not those of their objects.";
 
 function listRows(views: readonly IncidentView[]): string[][] {
   return [
@@ -83,15 +85,17 @@ export function runIncidents(typed: string | undefined, options: RecordOptions):
       const bundle = name && (await applicationNamed(name, all, transport, options));
       const filter = {
         since: since === undefined ? undefined : screen.now - since,
-        namespace: bundle ? undefined : namespace,
+        namespace: bundle ? options.namespace : namespace,
         selector,
       };
       const views = selectIncidents(all, filter)
         .filter(({ status }) => !bundle || status.bundles?.includes(bundle))
         .map((incident) => viewOf(incident, screen.now));
+      if (views.length === 0) await requireNamespace(transport, filter.namespace);
+      if (views.length === 0 && selector) console.error(ONLY_RECORDED_LABELS);
       const text =
         views.length > 0
-          ? renderTable(listRows(views), output, process.stdout.columns)
+          ? renderTable(listRows(views), output, process.stdout.columns, 2)
           : nothingFound('incident', filter.namespace);
       process.stdout.write(output === 'json' ? renderJson(views, 2) : text);
       return 0;

@@ -8,6 +8,7 @@ export function renderTable(
   [heading = [], ...rows]: string[][],
   output: RecordOptions['output'],
   width = Infinity,
+  movable?: number,
 ): string {
   const lines =
     output === 'markdown'
@@ -15,6 +16,7 @@ export function renderTable(
       : fittedTable(
           [heading.map((word) => word.toUpperCase()), ...rows.map((row) => row.map(printable))],
           width,
+          movable,
         );
   return `${lines.join('\n')}\n`;
 }

@@ -1,12 +1,15 @@
 import { formatSelector } from '../../api/labels.js';
 import { NAMESPACES } from '../../api/object.js';
 import { compareText, plural, printable, someOf } from '../../api/text.js';
+import type { BundleDeployment } from '../../api/types.js';
 import { compareVerdicts, worstOf } from '../../api/verdict.js';
 import type { Coverage } from '../../discovery/coverage.js';
 import type { Search } from '../../monitor/applications.js';
+import { ignoring } from '../../kube/errors.js';
 import type { ListReader } from '../../kube/list-reader.js';
-import { withLabels } from '../../monitor/labels.js';
+import { lentLabels, withLabels } from '../../monitor/labels.js';
 import { liveScope, survey } from '../../monitor/survey.js';
+import { selectBundles } from '../bundles.js';
 import { readCriteria, type Criteria } from '../check/input.js';
 import { withCluster, type ScopeOptions } from '../connect.js';
 import { exitCodeFor } from '../exit.js';
@@ -87,14 +90,25 @@ function print(
     );
 }
 
-async function scan(subject: Subject, criteria: Criteria, options: ScanOptions): Promise<number> {
+/** `stored` are the cluster's BundleDeployments, for `-l` to match their labels. */
+async function scan(
+  subject: Subject,
+  criteria: Criteria,
+  options: ScanOptions,
+  stored: readonly BundleDeployment[] = [],
+): Promise<number> {
   const { reader, namespace } = subject;
   progressLine('Looking for applications');
   const onProgress = (done: number, total: number): void =>
     progressLine(`Judged ${done} of ${plural(total, 'application')}`);
   const { search, judged } = await survey(subject, criteria, onProgress).finally(() => progressLine(''));
+  const lentTo = lentLabels(stored);
   const advised = await Promise.all(
-    judged.map(async (each) => ({ ...each, advice: await readAdvice(each, reader, subject.flags) })),
+    judged.map(async (each) => ({
+      ...each,
+      metadata: { ...each.metadata, labels: { ...lentTo(each), ...each.metadata.labels } },
+      advice: await readAdvice(each, reader, subject.flags),
+    })),
   );
   const scanned = (await withLabels(options.selector, advised, reader)).sort(
     (a, b) => compareVerdicts(a.verdict, b.verdict) || compareText(a.metadata.name, b.metadata.name),
@@ -127,9 +141,12 @@ export async function runScan(options: ScanOptions): Promise<number> {
     return scan(await snapshotSubject(options.from, options.namespace, options.now), criteria, options);
   }
   if (options.now !== undefined) throw new Error('--now needs --from: a live cluster is judged as it is');
-  return withCluster(options, (transport, namespace) => {
+  return withCluster(options, async (transport, namespace) => {
+    const stored =
+      options.selector &&
+      (await selectBundles(transport, { namespace }, (each) => each).catch(ignoring(403)));
     const scope = liveScope(transport, namespace, options);
     const notes = (): string[] => forbiddenNotes(scope.reader);
-    return scan({ ...scope, name: 'cluster', flags: options, notes }, criteria, options);
+    return scan({ ...scope, name: 'cluster', flags: options, notes }, criteria, options, stored?.selected);
   });
 }

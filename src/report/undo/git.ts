@@ -97,7 +97,7 @@ export function sourceUndo({ metadata, status = {} }: BundleDeployment, fault: F
   const where = "the source's repository";
   return (
     revert(commitIn(git?.ref?.commit), commitIn(good.commit), where, fault) ?? {
-      obstacle: `Change the source back to what it held as ${good.revision}.`,
+      obstacle: `${status.install?.target ? 'The last upgrade is not complete. ' : ''}Change the source back to what it held as ${good.revision}.`,
     }
   );
 }

@@ -21,6 +21,12 @@ const all = [
   release('us', 'blog', 'shop'),
   release('tools', 'unmanaged', 'cron'),
   { metadata: { name: 'front' }, spec: { installNamespace: 'old' } },
+  { ...release('pay', 'ledger'), metadata: { name: 'books' } },
+  {
+    ...release('mail', 'sender', 'smtp'),
+    metadata: { name: 'mailer' },
+    spec: { source: { type: 'inline' } },
+  },
 ];
 
 test.for<[string, object, string | undefined]>([
@@ -41,6 +47,9 @@ test.for<[string, object, string | undefined]>([
   ['pod/front-0', {}, undefined],
   ['sts/front', {}, undefined],
   ['tools', {}, 'tools.unmanaged'],
+  ['pay.ledger', {}, 'books'],
+  ['mail.mailer', {}, 'mailer'],
+  ['web.mailer', {}, undefined],
 ])('%s with %j is %s', ([typed, scope, expected]) => {
   expect(named(typed, all, scope)?.metadata.name).toBe(expected);
 });
