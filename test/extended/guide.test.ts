@@ -43,13 +43,16 @@ function stableLines(text: string) {
     .filter((line) => line && line !== '...');
 }
 
+/** Changes are sorted by their second, so two from one upgrade swap places when it runs into the next second. */
+const isChange = (line: string) => line.startsWith('Changed at');
+
 /** The lines that are shown, but that the output lacks or has in another order. */
 function missingLines(output: string, shown: string) {
   const printed = stableLines(output);
   let next = 0;
   return stableLines(shown).filter((line) => {
     const found = printed.indexOf(line, next);
-    if (found >= 0) next = found + 1;
+    if (found >= 0 && !isChange(line)) next = found + 1;
     return found < 0;
   });
 }
