@@ -212,11 +212,16 @@ export async function leaks(rig: Rig): Promise<string[]> {
       line,
     ),
   );
-  const watches = rig.proxy.watches().map(({ resource = '' }) => resource);
+  const watches = rig.proxy.watches();
+  const resources = watches.map(({ resource = '' }) => resource).sort();
+  const details = [
+    ...watches.map(({ path, query }) => `${path}?${query.toString()}`),
+    ...metrics.filter((line) => line.startsWith('bundle_health_watches')),
+  ];
   return [
     ...compare('the leader gauge', metrics.includes('bundle_health_leader 1'), true),
     ...compare('what /metrics still shows', held, []),
-    ...compare('the list of open watches', watches.sort(), WATCHES_AT_REST),
+    ...compare('the list of open watches', resources, WATCHES_AT_REST).flatMap((said) => [said, ...details]),
     ...compare(
       'the records of what to uninstall',
       await rig.admin.list(CONFIG_MAP, DEFAULT_NAMESPACE, 'core.rukpak.io/uninstall-of'),

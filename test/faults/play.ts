@@ -87,6 +87,6 @@ function describeFailure(rig: Rig, schedule: Schedule, began: Date, violations: 
     ...violations,
     `\nRun it again with: FAULT_SEED=${schedule.seed} FAULT_SCHEDULES=1 npm run test:faults`,
     `\nThe schedule, from ${began.toISOString()}:\n${describeSchedule(schedule)}`,
-    `\nThe end of the controller's log:\n${rig.logTail()}`,
+    `\nThe controller's log:\n${rig.logsSince(began)}`,
   ].join('\n');
 }

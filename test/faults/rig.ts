@@ -142,9 +142,10 @@ export class Rig {
     return text.split('\n').filter((line) => line.startsWith('bundle_health_'));
   }
 
-  logTail(): string {
+  logsSince(time: Date): string {
+    const isLater = (line: string) => (/"time":"([^"]+)"/.exec(line)?.[1] ?? 'no time') >= time.toISOString();
     const tail = ({ pid, logs }: ControllerProcess) =>
-      `--- process ${pid}\n${logs().trimEnd().split('\n').slice(-40).join('\n')}`;
+      `--- process ${pid}\n${logs().trimEnd().split('\n').filter(isLater).join('\n')}`;
     return [...this.retired, ...this.replicas].map(tail).join('\n');
   }
 }
