@@ -50,7 +50,7 @@ export class UninstallRecords {
     await applyIn(this.transport, this.namespace, { path: this.pathFor(bundle), body, signal });
   }
 
-  /** `discard` deletes the record, unless it has been written again since. */
+  /** `discard` deletes the record. It rejects if the record has been written again since, so that the caller starts over. */
   async load(
     bundle: string,
     signal: AbortSignal,
@@ -69,7 +69,7 @@ export class UninstallRecords {
         kind: stringAt(each, 'kind') ?? '',
       })),
       discard: async () => {
-        await sendWithRetry(this.transport, { method: 'DELETE', ...request, body }).catch(ignoring(404, 409));
+        await sendWithRetry(this.transport, { method: 'DELETE', ...request, body }).catch(ignoreNotFound);
       },
     };
   }

@@ -210,3 +210,18 @@ test('upgrades an object that never holds still, as long as it is the same objec
   expect(JSON.parse(proxy.calls.findLast(isApply)!.body).metadata.uid).toBe(uid);
   expect((await admin.get(object))?.data).toEqual({ v: '2' });
 });
+
+test('tries again to delete the record of an uninstall that meets a conflict', async () => {
+  await start();
+  await install('conflicted', [configMap('conflicted')]);
+  const records = () =>
+    admin.list(configMap(''), DEFAULT_NAMESPACE, 'core.rukpak.io/uninstall-of=conflicted');
+  expect(await records()).toHaveLength(1);
+  const conflict = inject(({ method, name }) => method === 'DELETE' && name?.endsWith('.uninstall'), {
+    status: 409,
+  });
+  await admin.delete(inlineBundle('conflicted', []));
+  await expect.poll(() => conflict.hits).not.toEqual([]);
+  conflict.lift();
+  await expect.poll(records, { timeout: 15_000 }).toEqual([]);
+});
