@@ -215,7 +215,11 @@ test('tries again to delete the record of an uninstall that meets a conflict', a
   await start();
   await install('conflicted', [configMap('conflicted')]);
   const records = () =>
-    admin.list(configMap(''), DEFAULT_NAMESPACE, 'core.rukpak.io/uninstall-of=conflicted');
+    admin.list(
+      { apiVersion: 'v1', kind: 'ConfigMap' },
+      DEFAULT_NAMESPACE,
+      'core.rukpak.io/uninstall-of=conflicted',
+    );
   expect(await records()).toHaveLength(1);
   const conflict = inject(({ method, name }) => method === 'DELETE' && name?.endsWith('.uninstall'), {
     status: 409,
