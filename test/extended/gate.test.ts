@@ -40,6 +40,49 @@ test.concurrent('a new container must run for a while', async ({ expect }) => {
   });
 });
 
+test.concurrent.for<[string, string, number, number]>([
+  ['late-status', 'after', 3, 3],
+  ['recovered', 'before', -3, 0],
+])(
+  '%s: a container that is said to run backed off %s its start',
+  async ([name, , seconds, code], { expect }) => {
+    const start = Date.now() - 60_000;
+    const at = (offset: number) => new Date(start + offset * 1000).toISOString();
+    // No scheduler takes this pod, so the test alone speaks for its kubelet.
+    const spec = { schedulerName: 'none', containers: [{ name: 'main', image: 'web' }] };
+    await helmDeploy(cluster, name, [{ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'web' }, spec }]);
+    const status = {
+      phase: 'Running',
+      conditions: ['PodScheduled', 'Ready'].map((type) => ({ type, status: 'True' })),
+      containerStatuses: [
+        { name: 'main', ready: true, restartCount: 1, state: { running: { startedAt: at(0) } } },
+      ],
+    };
+    await cluster.kubectl(
+      'patch',
+      'pod/web',
+      '-n',
+      name,
+      '--subresource=status',
+      '-p',
+      JSON.stringify({ status }),
+    );
+    const { uid } = (await cluster.get('pod', 'web', name)).metadata;
+    await cluster.apply({
+      apiVersion: 'v1',
+      kind: 'Event',
+      metadata: { name: 'web.1', namespace: name },
+      involvedObject: { kind: 'Pod', namespace: name, name: 'web', uid, fieldPath: 'spec.containers{main}' },
+      reason: 'BackOff',
+      message: 'Back-off restarting failed container main in pod web',
+      lastTimestamp: at(seconds),
+    });
+    expect(await waitFor(name, `--timeout=${code ? 15 : 60}s`)).toMatchObject(
+      ends(code, code ? 'has not run for 30s' : 'Healthy'),
+    );
+  },
+);
+
 test.concurrent('a Job that failed, and that its TTL removed, fails', async ({ expect }) => {
   const migrate: any = job('migrate', 'crash:1');
   await helmDeploy(cluster, 'ttl', [
