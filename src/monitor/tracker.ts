@@ -56,7 +56,8 @@ export class Tracker {
 
   /** `stored` is the bundle as the cluster has it, or as it would be if the application has none. */
   async step(stored: Bundle, probes: readonly Probe[], signal?: AbortSignal): Promise<Step> {
-    const [now, started] = [this.clock.now(), this.clock.monotonic()];
+    const [present, started] = [this.clock.now(), this.clock.monotonic()];
+    const now = this.trust?.asOf(present) ?? present;
     const before = this.history.of(stored);
     const report = await this.evaluate(before, probes, now, signal);
     const dueAt = started + Math.min(report.recheckAt, silenceEnd(stored.metadata, now) ?? Infinity) - now;
@@ -72,7 +73,8 @@ export class Tracker {
     const status = changeBetween(before.status, next) === 'none' ? before.status : next;
     this.history.keep(stored, status);
     this.causesPending = report.loading !== undefined;
-    return { bundle: { ...stored, status }, report, dueAt };
+    // If it was judged as of an earlier time, the next step is due that much sooner.
+    return { bundle: { ...stored, status }, report, dueAt: dueAt - (present - now) };
   }
 
   /** Steps until nothing is left to load. */

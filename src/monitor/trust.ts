@@ -9,6 +9,8 @@ import type { Bundle } from './bundle.js';
 const ALARM_PATIENCE_MS = 1000;
 /** How long a status is left as it is while its objects are being read. After that, they count as Unknown. */
 const LOADING_PATIENCE_MS = 70_000;
+/** How long the clock stands still for a live read. That outlasts a list that hangs until its watch reconnects. */
+const LIVE_READ_MS = 10_000;
 /** A bundle that discovery is about to delete raises no alarm for this long. If it is still there then, it tells the truth. */
 const REMOVAL_MS = 60_000;
 /** How long an alarm waits to learn whether its namespace is being deleted. */
@@ -32,6 +34,8 @@ export class Trust {
   private deployed?: string;
   /** The members that are being read again from the API server. */
   private confirming?: string[];
+  /** When they were first asked for, in epoch milliseconds. */
+  private confirmingSince?: number;
   private loadingSince?: number;
   /** For a new alarm that may be an uninstall: when it was first held, and when its namespace was asked for again. */
   private uninstall: { heldAt?: number; askedAt?: number } = {};
@@ -53,16 +57,26 @@ export class Trust {
     if (namespace) this.watches.read(namespace);
   }
 
+  /**
+   * The time to judge by. A live read shows the objects as they were when it was asked for. By the time that its slowest
+   * answer comes, a Lease in the first one may look expired, though it has been renewed since.
+   */
+  asOf(now: number): number {
+    const { confirmingSince = now } = this;
+    return now - confirmingSince < LIVE_READ_MS ? Math.min(confirmingSince, now) : now;
+  }
+
   /** `bundle` has the status that the report would replace. */
   doubt(bundle: Bundle, report: Report & Freshness): Doubt | undefined {
-    const doubt =
-      this.newRevision(report) ?? this.unconfirmed(bundle, report) ?? this.uninstalling(bundle, report);
+    const unread = this.newRevision(report) ?? this.unconfirmed(bundle, report);
+    if (!unread) this.confirmingSince = undefined;
+    const doubt = unread ?? this.uninstalling(bundle, report);
     if (!doubt) this.confirming = undefined;
     return doubt;
   }
 
   reset(): void {
-    this.confirming = this.loadingSince = undefined;
+    this.confirming = this.confirmingSince = this.loadingSince = undefined;
     this.uninstall = {};
   }
 
@@ -97,6 +111,7 @@ export class Trust {
     const queries = flipping.flatMap((key) => (asked?.includes(key) ? [] : (needsLiveRead.get(key) ?? [])));
     if (queries.length === 0) return undefined;
     this.confirming = [...(asked ?? []), ...flipping];
+    this.confirmingSince ??= this.clock.now();
     for (const query of new Set(queries)) this.watches.refresh(query);
     return ['no event showed this change, so the API server is asked first', 0];
   }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { API_VERSION } from '../../src/api/names.js';
+import { pause } from '../../src/kube/backoff.js';
 import { microTime } from '../../src/kube/lease.js';
 import {
   bundleDeployment,
@@ -94,6 +95,40 @@ test('asks the API server each time that the clock alone would break an object',
   await missRenewal(controller, 'pulse');
   expect(verdictsIn(statuses)).not.toContain('Broken');
   await admin.delete(observing('pulse', []));
+});
+
+test('an answer that waits for a slower one is not judged by a later clock', async () => {
+  await start();
+  const members = [
+    await renewLease('brief'),
+    await admin.apply(configMap('sibling', {}, { namespace: 'default' })),
+  ];
+  const cel = { rule: `objects.exists(o, o.kind == 'Lease' && ${isFresh('o')})` };
+  const health = { probes: [{ name: 'served', selector: { kind: 'ConfigMap' }, cel }] };
+  await admin.apply(observing('brief', members, { health }));
+  await cluster.until('brief', verdictIs('Healthy'));
+  const statuses = await cluster.record('brief');
+
+  const [lease, sibling] = ['brief', 'sibling'].map((name) => inject(isListOf(name), { hold: 'request' }));
+  await renewLease('brief', Date.now() - 2 * HOUR);
+  await expect.poll(() => lease.hits.length && sibling.hits.length).not.toBe(0);
+  proxy.stall(watchOf('leases'));
+  // The Lease that is read has two seconds left. It is renewed in time, but the watch does not show that.
+  await renewLease('brief', Date.now() - HOUR + 2000);
+  lease.lift();
+  await pause(1000);
+  await renewLease('brief');
+  await pause(1500);
+  sibling.lift();
+  await pause(1000);
+  await admin.apply(observing('brief', members, { health: { ...health, progressDeadline: '1h' } }));
+  await cluster.until('brief', verdictIs('Healthy'));
+  expect(verdictsIn(statuses)).not.toContain('Broken');
+
+  await renewLease('brief', Date.now() - HOUR + 1000);
+  proxy.cut(watchOf('leases'));
+  await cluster.until('brief', verdictIs('Broken'));
+  await admin.delete(observing('brief', []));
 });
 
 test("a new leader with a stalled watch does not clear its predecessor's alarm", async () => {

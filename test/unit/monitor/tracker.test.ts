@@ -2,6 +2,7 @@ import { pino } from 'pino';
 import { describe, expect, test } from 'vitest';
 import { DISCOVERED_FROM_ANNOTATION, DISCOVERED_LABEL } from '../../../src/api/names.js';
 import { refOf, type KubeObject, type Query } from '../../../src/api/object.js';
+import { timestampInSeconds } from '../../../src/health/time.js';
 import type { BundleStatus } from '../../../src/api/types.js';
 import { DEFERRED, Pacer } from '../../../src/controllers/health/pacer.js';
 import { LOADING } from '../../../src/kube/reader.js';
@@ -96,6 +97,26 @@ describe('a tracker', () => {
     await clock.advance(1000);
     expect(await step()).toMatchObject({ state: 'Healthy', held: expect.stringContaining('asked first') });
     expect([(await step()).state, world.refreshed]).toEqual(['Broken', ['Deployment']]);
+  });
+
+  test.for([
+    [6000, 6000],
+    [10_000, 0],
+  ])('judges a live read that takes %i ms as of %i ms ago', async ([takes, ago]) => {
+    const { step, world, clock, setAvailable } = await track({ health: { brokenAfter: '5m' } });
+    setAvailable(0);
+    await step();
+    await clock.advance(300_000);
+    await step();
+    world.loading.add('Deployment');
+    await clock.advance(takes);
+    expect((await step()).dueIn).toBeGreaterThan(0);
+    world.loading.clear();
+    const { status } = await step();
+    expect(status?.health?.history?.at(-1)).toMatchObject({
+      state: 'Broken',
+      time: timestampInSeconds(clock.now() - ago),
+    });
   });
 
   test('turns Unknown when its objects have been loading for 70 s', async () => {
