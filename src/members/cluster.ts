@@ -36,7 +36,8 @@ const JOINING_MS = 600_000;
 const DELETING_MS = 30_000;
 /** A node's drain waits for its pods and their budgets. */
 const DRAINING_MS = 3_600_000;
-const RECHECK_MS = 61_000;
+/** A restart of the API server fails its checks for a moment. Requests become rarer if the failure lasts. */
+const RECHECK_MS = 5000;
 
 function isAggregated({ spec }: KubeObject): boolean {
   return Boolean(field(spec, 'service'));
@@ -71,6 +72,7 @@ function checkApiServer(members: MemberList): void {
     path: '/readyz',
     version: failing.map((entry) => `${keyOf(entry)}@${entry.memory?.since}`).join(),
     keep: nothing,
+    firstRetryMs: RECHECK_MS,
   });
   members.loading ||= answer?.state === 'loading';
   if (answer?.state !== 'failed' || answer.forbidden || answer.uncollected)

@@ -77,6 +77,17 @@ test('does not miss the objects of a new CRD because their kind was absent a mom
   expect(verdictsIn(statuses)).not.toContain('Broken');
 });
 
+test('soon asks again after one failed request for the checks of the API server', async () => {
+  const failure = inject(({ path }) => path === '/readyz', { status: 500 });
+  await start();
+  await admin.apply(bundleDeployment('plane', { observe: { cluster: {} } }));
+  await cluster.until('plane', verdictIs('Unknown', "the API server's checks"));
+  failure.lift();
+  // Less than the minute for which a lasting failure stands.
+  await cluster.until('plane', ({ health }) => health?.state !== 'Unknown', 45_000);
+  await admin.delete(observing('plane', []));
+});
+
 test('asks the API server each time that the clock alone would break an object', async () => {
   const controller = await start('--log-level=debug');
   const lease = await renewLease('pulse');
